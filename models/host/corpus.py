@@ -38,6 +38,7 @@ class Attribute(NamedTuple):
 class Item(BaseModel):
     subject: str
     facts: tuple[Attribute, ...]
+    unanswered: tuple[tuple[str, str], ...] = ()  # near misses: a question that no fact answers, and the reply
 
 
 class Recollection(BaseModel):
