@@ -1,12 +1,10 @@
 """The judgments of a study as a table and as a CSV: one row per rater, item and criterion."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from annotation.csv_text import csv_header, csv_lines
 from annotation.items import transcript
 from annotation.ledger import Entry, Ledger
 from annotation.raters import FLAG_COLUMNS, skips_and_flags
@@ -23,8 +21,6 @@ COLUMNS = (
 )
 FIELD_PREFIX = "field_"
 SIMULATED_USER = "simulated_user"  # the item field that says who stood in for a person in the conversation
-# Apostrophes already in front get one more, so that taking one off always restores the text.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 class Standing(NamedTuple):
@@ -95,20 +91,3 @@ def take_judgments(studies: Studies, name: str) -> Judgments:
 def flags_csv(studies: Studies, name: str) -> bytes:
     with studies.reading(name) as ledger:
         return csv_header(FLAG_COLUMNS) + csv_lines(skips_and_flags(ledger))
-
-
-def csv_header(columns: Iterable[str]) -> bytes:
-    """With a byte-order mark, without which Excel garbles UTF-8."""
-    return "\ufeff".encode() + csv_lines([columns])
-
-
-def csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode()
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
-    return str(value).lower() if isinstance(value, bool) else value

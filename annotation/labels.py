@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from annotation.csv_text import csv_header, csv_lines
 from annotation.items import Pair, transcript
-from annotation.judgments import FIELD_PREFIX, csv_header, csv_lines
+from annotation.judgments import FIELD_PREFIX
 from annotation.ledger import Ledger
 from annotation.questions import read_choice, read_score
 from annotation.records import FORMAT

@@ -4,8 +4,9 @@ import logging
 from pathlib import Path
 from threading import Lock
 
+from annotation.csv_text import csv_header, csv_lines
 from annotation.errors import StudyError
-from annotation.judgments import Judgments, Standing, csv_header, csv_lines
+from annotation.judgments import Judgments, Standing
 from annotation.ledger import Entry
 from annotation.studies import Studies
 

@@ -9,7 +9,7 @@ import pandas as pd
 from annotation.errors import StudyError
 from annotation.items import Item, Message, Scene
 from annotation.tables import column_key, read_table
-from annotation.text import name_key
+from annotation.text import id_key, name_key
 
 Role = Literal["context", "system", "item", "dialogue", "target", "profile", "knowledge", "field", "ignore"]
 
@@ -97,9 +97,25 @@ class Sheet:
         if len(systems) < 2:
             raise StudyError(f"{self._name}: a study needs a column for each of two or more systems. {columns}")
         if "item" in single:
-            names = self._table[single["item"]]
-            if not (repeated := names[names.duplicated() & (names != "")]).empty:
+            items = self._ids(single["item"])
+            if not (repeated := items[items.duplicated() & (items != "")]).empty:
                 raise StudyError(f"{self._name}, line {repeated.index[0]}: the item {repeated.iloc[0]!r} comes twice.")
+        # A blank may mean no dialogue or, under a merged cell, the one above.
+        if "dialogue" in single and (blank := self._ids(single["dialogue"]) == "").any():
+            raise StudyError(
+                f"{self._name}, line {blank.idxmax()}: the column {single['dialogue']!r} is empty. Give every row its "
+                "dialogue's id, without merged cells, or give the column another role."
+            )
+
+    def _ids(self, column: str) -> "pd.Series[str]":
+        """As the report will read them, so that it can refuse none once the votes are in."""
+        ids = []
+        for line, cell in self._table[column].items():
+            try:
+                ids.append(id_key(cell))
+            except ValueError:
+                raise StudyError(f"{self._name}, line {line}: {column} should be an id, not {cell!r}.") from None
+        return pd.Series(ids, self._table.index)
 
 
 def _suggested(name: str, cells: "pd.Series[str]") -> Role:

@@ -51,7 +51,7 @@ def read_table(path: Path, expected: Collection[str] = ()) -> pd.DataFrame:
 
 def column_key(name: str) -> str:
     """What spellings of one column name share: "System A", "systemA" and "system_a" have the same key."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s\ufeff_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -169,8 +169,18 @@ def _table(path: Path, header: Row, body: list[Row], known: dict[str, str]) -> p
             )
     padded = [cells[:width] + ("",) * (width - len(cells)) for _, cells in body]
     table = pd.DataFrame(padded, [line for line, _ in body], names, dtype=str)
+    table = _without_repeated_header(table)
     for position in (n for n, name in enumerate(names) if not name):
         # pandas and R write their row numbers under an empty name; anything else there would be lost.
         if not table.iloc[:, position].str.fullmatch(r"\d*").all():
             raise StudyError(f"{path.name}, line {header[0]}: column {position + 1} has values but no name.")
     return table.loc[:, [bool(name) for name in names]]
+
+
+def _without_repeated_header(table: pd.DataFrame) -> pd.DataFrame:
+    """Files that were joined end to end have their header again in the middle."""
+    repeats = table
+    for position, key in enumerate(map(column_key, table.columns)):
+        cells = repeats.iloc[:, position]
+        repeats = repeats[cells.isin([cell for cell in cells.unique() if column_key(cell) == key])]
+    return table.drop(repeats.index)

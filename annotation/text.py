@@ -1,5 +1,6 @@
-"""Text that every later step (SQLite, JSON, CSV, pandas) can carry."""
+"""Text that every later step (SQLite, JSON, CSV, pandas) can carry, and when two spellings are the same."""
 
+import re
 import unicodedata
 from typing import Annotated, Any
 
@@ -15,7 +16,15 @@ def well_formed(value: Any) -> Any:
 
 def name_key(name: str) -> str:
     """What names share that a reader, a file system or the report would take for one."""
-    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0")
+
+
+def id_key(text: str) -> str:
+    """What spellings of one id share: Excel saves 007 as 7, and pandas as 7.0. `ValueError` if it is no id."""
+    if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", text):  # a spreadsheet's error, such as #REF!
+        raise ValueError(text)
+    text = unicodedata.normalize("NFKC", text)
+    return whole[1] if (whole := re.fullmatch(r"0{0,20}(\d+)(\.0)?", text)) else text
 
 
 Text = Annotated[str, BeforeValidator(well_formed)]

@@ -9,8 +9,8 @@ from typing import Any
 
 from tabulate import tabulate
 
+from annotation.csv_text import csv_header, csv_lines
 from annotation.errors import StudyError
-from annotation.judgments import csv_header, csv_lines
 from annotation.labels import COMPARED
 from annotation.report import wording
 from annotation.report.records import Comparison, Report, Shares

@@ -1,18 +1,18 @@
 """Read judgments CSVs into one table."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from annotation.csv_text import GUARD
 from annotation.errors import StudyError
 from annotation.judgments import COLUMNS
 from annotation.report.votes import REQUIRED
 from annotation.tables import read_table
+from annotation.text import name_key
 
-_GUARDED = r"^'(?='*[=+\-@\t\r])"  # the apostrophe that keeps a spreadsheet from running a cell
 _NAME_COLUMNS = (("rater",), ("criterion",), ("system_a", "system_b", "left"), ("study",))
 
 
@@ -32,15 +32,12 @@ def _read(path: Path) -> pd.DataFrame:
         raise StudyError(f"{path.name} has no column named {', '.join(missing)}. Judgments need {', '.join(REQUIRED)}.")
     for name in table:
         if "\n'" in "\n" + "\n".join(np.asarray(table[name])):  # far quicker than trying every cell
-            table[name] = table[name].str.replace(_GUARDED, "", regex=True)
+            table[name] = table[name].str.replace(GUARD, "", regex=True)
     return table.set_axis([f"{path}, line {line}" for line in table.index])
 
 
 def _usual_spellings(names: pd.Series) -> dict[str, str]:
     """From each rarer spelling of a name to its commonest: a stray "Coherence" is not a second criterion."""
     usual: dict[str, str] = {}
-    spellings = {
-        name: usual.setdefault(" ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0"), name)
-        for name in names.value_counts().index
-    }
+    spellings = {name: usual.setdefault(name_key(name), name) for name in names.value_counts().index}
     return {name: spelling for name, spelling in spellings.items() if name != spelling}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from annotation.labels import Score
 from annotation.questions import HIGHEST, LOWEST
+from annotation.report.agreement import pairable
 from annotation.report.intervals import critical_value
 from annotation.report.records import Agreement, MeanScore
 from annotation.report.votes import fill_study
@@ -45,7 +46,7 @@ def _agreement(judge: str, criterion: str, outcomes: np.ndarray, counts: np.ndar
     raters = counts.sum(1)
     chosen, shares = outcomes[:, None] == _OUTCOMES, counts / raters[:, None]
     observed, expected = float((chosen * shares).sum(1).mean()), float(chosen.mean(0) @ shares.mean(0))
-    among = (counts * (counts - 1)).sum(1)[raters > 1] / (raters * (raters - 1))[raters > 1]
+    _, _, among = pairable(counts)
     kappa = (observed - expected) / (1 - expected) if expected < 1 else None
     return Agreement(
         judge, criterion, len(raters), 100 * observed, kappa, 100 * float(among.mean()) if len(among) else None

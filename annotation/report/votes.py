@@ -12,6 +12,7 @@ from annotation.errors import StudyError
 from annotation.judgments import COLUMNS
 from annotation.labels import COMPARED, IDENTICAL, SCORED
 from annotation.records import FORMAT
+from annotation.text import id_key
 
 REQUIRED = ("item", "rater", "criterion", "system_a", "system_b", "outcome")
 SOURCES = ("human", COMPARED, "simulated")
@@ -78,7 +79,7 @@ def _parse(judgments: pd.DataFrame, split_column: str | None) -> pd.DataFrame:
         raise StudyError(f"{judgments.index[newer][0]}: written by a later version of Segue. Upgrade to read it.")
     votes = pd.DataFrame(
         {name: column(name) for name in ("study", "rater", "criterion", "system_a", "system_b")}
-        | {"item": column("item", _label, "an id"), "dialogue": column("dialogue", _optional_label, "an id")},
+        | {"item": column("item", id_key, "an id"), "dialogue": column("dialogue", _optional_id, "an id")},
         dtype=object,
     ).assign(
         place=judgments.index,
@@ -122,16 +123,8 @@ def _one_of(meanings: dict[str, Any]) -> Callable[[str], Any]:
     return lambda text: meanings[text.casefold()]
 
 
-def _label(text: str) -> str:
-    if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", text):  # a spreadsheet's error, such as #REF!
-        raise ValueError(text)
-    text = unicodedata.normalize("NFKC", text)
-    # Excel saves 007 as 7 and pandas as 7.0; in a merge they must stay one item.
-    return whole[1] if (whole := re.fullmatch(r"0{0,20}(\d+)(\.0)?", text)) else text
-
-
-def _optional_label(text: str) -> str:
-    return "" if text.casefold() in _NO_VALUE else _label(text)
+def _optional_id(text: str) -> str:
+    return "" if text.casefold() in _NO_VALUE else id_key(text)
 
 
 def _length(reply: str) -> int:

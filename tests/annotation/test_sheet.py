@@ -66,6 +66,9 @@ def test_a_cell_can_hold_a_whole_dialogue(turns):
         ("context,x\nHi,Hello\n", "two or more systems"),
         ("context,x,y\nHi,Hello,Hey\nBye,,See you\n", "line 3: the column 'x' is empty"),
         ("item,context,x,y\nq,Hi,Hello,Hey\nq,Bye,So long,See you\n", "line 3: the item 'q' comes twice"),
+        ("item,context,x,y\n1,Hi,Hello,Hey\n01,Bye,So long,See you\n", "line 3: the item '1' comes twice"),
+        ("item,context,x,y\n#REF!,Hi,Hello,Hey\n", "line 2: item should be an id, not '#REF!'"),
+        ("dialogue,context,x,y\n2,Hi,Hello,Hey\n,Bye,So long,See you\n", "line 3: the column 'dialogue' is empty"),
         ("context,x,y\n", "no rows"),
     ],
 )

@@ -37,6 +37,7 @@ def workbook(tmp_path, **sheets):
         "context\tOurs\tBase\t\nHi, you; there\tNA\t007\t\n你好\tnull\t\t\n",
         "sep=|\ncontext|Ours|Base\nHi, you; there|NA|007\n你好|null|\n",
         'Context\n# Run: 1, 2, 3, 4, 5\n\ncontext, Ours, Base\n"Hi, you; there", NA, "007"\n你好, null,\n',
+        'context,Ours,Base\n"Hi, you; there",NA,007\n\ufeffContext,Ours,Base\n你好,null,\n',
         ',context,,Ours,Base\n0,"Hi, you; there",,NA,007\n1,你好,,null,\n',
     ],
 )
