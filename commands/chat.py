@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from commands.shared import OneSystem
 from models.errors import InputError
 from models.files import read_json
 from models.memory.file import read_memories, save_memories
@@ -23,7 +24,7 @@ app = typer.Typer()
 @app.command()
 def chat(
     scenario: Annotated[Path, typer.Argument(help="A JSON file with user_profile, knowledge and target.")],
-    system: Annotated[str, typer.Option(help="A system's name or a checkpoint folder.")] = DEFAULT_SYSTEM,
+    system: OneSystem = DEFAULT_SYSTEM,
     memory: Annotated[Path | None, typer.Option(help="A file in which to remember what you say of yourself.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print response, action and topic as JSON.")] = False,
 ) -> None:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from commands.serve import ExtraSystems, OnlyStudy
-from commands.study import DataDir
+from commands.shared import DataDir, ExtraSystems, OnlyStudy, print_links
 from demo.paths import default_data_dir
 from models.errors import InputError
 from models.registry import SYSTEMS
@@ -63,8 +62,7 @@ def deploy(
     typer.echo(f"{space} is building, which takes some minutes. It will serve {study or 'every tab'}.")
     typer.echo(f"Studies and votes are kept in the private bucket {published.bucket}.\n")
     typer.echo(f"For the owner only: {owner_link(published.address, key)}")
-    for holder, link in (links(ledger, published.address) if ledger else {"For raters": published.address}).items():
-        typer.echo(f"{holder}: {link}")
+    print_links(links(ledger, published.address) if ledger else {"For raters": published.address})
 
 
 def _check_portable(systems: Iterable[str]) -> None:

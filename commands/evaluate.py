@@ -1,9 +1,8 @@
 """`segue evaluate` and `segue tables`."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -15,11 +14,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 WithBertScore = Annotated[bool, typer.Option("--bertscore", help="Add BERTScore, which downloads and runs a model.")]
-
-
-class Markup(StrEnum):
-    MARKDOWN = "markdown"
-    LATEX = "latex"
 
 
 @app.command()
@@ -51,7 +45,7 @@ def tables(
     baseline: Annotated[str | None, typer.Option(help="Mark significant differences from this system.")] = None,
     row: Annotated[list[str] | None, typer.Option(help="Only this system. Repeat for more, in order.")] = None,
     column: Annotated[list[str] | None, typer.Option(help="Only this metric. Repeat for more, in order.")] = None,
-    markup: Annotated[Markup, typer.Option("--format")] = Markup.MARKDOWN,
+    markup: Annotated[Literal["markdown", "latex"], typer.Option("--format")] = "markdown",
     intervals: Annotated[bool, typer.Option(help="Show 95% intervals.")] = True,
     bertscore: WithBertScore = False,
     papers: Annotated[bool, typer.Option("--papers", help="Add the papers' figures, from other data.")] = False,
@@ -80,7 +74,7 @@ def tables(
         from models.evaluation.sweeps import save, sweep_figure
 
         save(sweep_figure(scored, list(splits), columns), plot)
-    typer.echo("\n\n".join(map(latex if markup is Markup.LATEX else markdown, laid_out)))
+    typer.echo("\n\n".join(map(latex if markup == "latex" else markdown, laid_out)))
 
 
 def _similarity(wanted: bool) -> "Similarity | None":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from commands.study import DataDir, Name, open_studies
+from commands.shared import DataDir, StudyName, open_studies
 from models import large
 from models.errors import InputError
 from models.large.chat import Chat, ChatModel, Message
@@ -17,7 +17,7 @@ _ANSWER_TOKENS = 12
 
 @app.command()
 def judge(
-    name: Name,
+    name: StudyName,
     model: Annotated[str, typer.Option("--model", metavar="NAME", help="The judge: hf:MODEL or api:MODEL.")],
     scores: Annotated[
         bool, typer.Option("--scores", help="Score each system alone, from 1 to 5, on the four standard criteria.")

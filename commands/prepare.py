@@ -1,13 +1,13 @@
 """`segue prepare`."""
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from models.corpora.personas import Retrieval, with_personas
 from models.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,11 +23,6 @@ Source = Annotated[Path | None, typer.Argument(help="A folder or a tar archive. 
 Seed = Annotated[int, typer.Option(help="Decides which dialogues are held out when there is no train file.")]
 
 
-class Language(StrEnum):
-    EN = "en"
-    ZH = "zh"
-
-
 @corpora.command()
 def durecdial(
     out: Annotated[Path, typer.Option(help="The folder for the four sample_*.jsonl files.")],
@@ -35,7 +30,7 @@ def durecdial(
         list[Path] | None, typer.Argument(help="Folders, zip archives or files. Left out, the release is downloaded.")
     ] = None,
     version: Annotated[int, typer.Option(min=1, max=2, help="1 is Chinese; 2 has both languages.")] = 2,
-    language: Annotated[Language, typer.Option(help="Which of version 2's files to take.")] = Language.EN,
+    language: Annotated[Literal["en", "zh"], typer.Option(help="Which of version 2's files to take.")] = "en",
     url: Annotated[str | None, typer.Option(help="Download the zip archive from here instead.")] = None,
     seed: Annotated[int, typer.Option(help="Decides the split and the added knowledge.")] = 0,
     force: Force = False,
@@ -87,16 +82,13 @@ def bst(
 def msc(
     out: Out,
     source: Source = None,
-    retrieval: Annotated[
-        Literal["none", "keywords", "expanded", "default"], typer.Option(help="How each turn's persona is found.")
-    ] = "default",
+    retrieval: Annotated[Retrieval, typer.Option(help="How each turn's persona is found.")] = "default",
     wordnet: Annotated[Path | None, typer.Option(help="WordNet's folder, for the expanded keywords.")] = None,
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
     """Turn the later sessions of Multi-Session Chat into samples for the second stage of MST."""
     from models.corpora.chats import named_splits
-    from models.corpora.personas import with_personas
     from models.corpora.releases import RELEASES, unpacked
     from models.corpora.sessions import read_sessions
 

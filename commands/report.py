@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annotation.errors import StudyError
-from commands.study import open_studies
+from commands.shared import DataDir, open_studies, write_file
 
 if TYPE_CHECKING:
     from annotation.report import Report
@@ -29,7 +29,7 @@ def report(
         list[Path] | None,
         typer.Option(help="Also write the report here: .csv, .md, .tex, .json, .png, .svg or .pdf. Repeatable."),
     ] = None,
-    data_dir: Annotated[Path | None, typer.Option(help="The folder that holds the studies.")] = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Show which system is better, with intervals, agreement and each rater's figures."""
     from annotation.report import export_report
@@ -38,10 +38,7 @@ def report(
     kinds = {path: _export_kind(path) for path in out or []}
     result = _report(sources, split, primary, data_dir)
     for path, kind in kinds.items():
-        try:
-            path.write_bytes(export_report(result, kind))
-        except OSError as error:
-            raise StudyError(f"Cannot write {path}: {error.strerror}.") from None
+        write_file(path, export_report(result, kind))
     typer.echo(export_report(result, "json") if as_json else report_text(result).encode(), nl=False)
 
 

@@ -1,22 +1,12 @@
 """`segue serve`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-app = typer.Typer()
+from commands.shared import DataDir, ExtraSystems, OnlyStudy
 
-OnlyStudy = Annotated[str | None, typer.Option("--study", metavar="NAME", help="Serve this study's rating page alone.")]
-ExtraSystems = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--system",
-        metavar="NAME",
-        help="Also offer hf:MODEL, api:MODEL or a checkpoint. Can be repeated.",
-        show_default=False,
-    ),
-]
+app = typer.Typer()
 
 
 @app.command()
@@ -28,10 +18,7 @@ def serve(
         str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.", show_default=False)
     ] = None,
     share: Annotated[bool, typer.Option("--share", help="Also make a temporary public link through Gradio.")] = False,
-    data_dir: Annotated[
-        Path | None,
-        typer.Option(file_okay=False, help="Where studies are kept. Default: your data folder.", show_default=False),
-    ] = None,
+    data_dir: DataDir = None,
     study: OnlyStudy = None,
     systems: ExtraSystems = None,
 ) -> None:

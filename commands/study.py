@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from annotation.errors import StudyError
+from commands.shared import DataDir, StudyName, open_studies, print_links, write_file
 from demo.paths import default_data_dir
 
 if TYPE_CHECKING:
@@ -24,17 +25,12 @@ def _option(name: str, metavar: str, panel: str, text: str, **settings: Any) -> 
 
 
 _SOURCE, _ITEMS, _QUESTIONS, _RATERS = "What to compare", "Items", "Questions", "Raters"
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The study's name, which raters see.")]
-DataDir = Annotated[
-    Path | None,
-    typer.Option(file_okay=False, help="Where studies are kept. Default: your data folder.", show_default=False),
-]
 Address = Annotated[str, typer.Option(metavar="URL", help="Where raters will reach the server, for their links.")]
 
 
 @app.command()
 def create(
-    name: Name,
+    name: StudyName,
     samples: Annotated[list[Path] | None, _option("--samples", "FILE", _SOURCE, "Samples, as JSON Lines.")] = None,
     outputs: Annotated[
         list[str] | None, _option("--outputs", "[NAME=]FILE", _SOURCE, "A system's reply to each sample.")
@@ -111,7 +107,7 @@ def create(
         openings=read_openings(openings) if openings else (),
         turns=turns,
         sheet=sheet,
-        columns=dict(text.rpartition("=")[::2] for text in columns or ()),
+        columns=dict(map(_column_role, columns or ())),
         level=level,
         size=size,
         seed=seed,
@@ -133,12 +129,12 @@ def create(
     _print_summary(summary)
     if not preview:
         typer.echo(f"\nCreated {name}. Start it with: {serve_command(name, data_dir or default_data_dir())}")
-        _print_links(links)
+        print_links(links)
 
 
 @app.command()
 def links(
-    name: Name,
+    name: StudyName,
     raters: Annotated[list[str] | None, typer.Option("--rater", metavar="NAME", help="Invite one more.")] = None,
     address: Address = LOCAL_ADDRESS,
     data_dir: DataDir = None,
@@ -149,12 +145,12 @@ def links(
     studies = open_studies(data_dir)
     with studies.writing(name) as ledger:
         invite(ledger, raters or ())
-    _print_links(_links(studies, name, address))
+    print_links(_links(studies, name, address))
 
 
 @app.command()
 def export(
-    name: Name,
+    name: StudyName,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
     flags: Annotated[bool, typer.Option("--flags", help="The skipped and flagged pairs instead.")] = False,
     model_labels: Annotated[bool, typer.Option("--model-labels", help="Judging models' votes instead.")] = False,
@@ -175,17 +171,15 @@ def export(
         content = flags_csv(studies, name) if flags else take_judgments(studies, name).csv()
     if out is None:
         sys.stdout.buffer.write(content)
-        return
-    try:
-        out.write_bytes(content)
-    except OSError as error:
-        raise StudyError(f"Cannot write {out}: {error.strerror}.") from None
+    else:
+        write_file(out, content)
 
 
-def open_studies(data_dir: Path | None) -> "Studies":
-    from annotation.studies import Studies
-
-    return Studies(data_dir or default_data_dir())
+def _column_role(text: str) -> tuple[str, str]:
+    name, _, role = text.rpartition("=")
+    if not name:
+        raise StudyError(f"--column {text}: write it as NAME=ROLE, such as prompt=context.")
+    return name, role
 
 
 def _named_file(text: str) -> tuple[str, Path]:
@@ -203,11 +197,6 @@ def _links(studies: "Studies", name: str, address: str) -> dict[str, str]:
 
 def _show_progress(progress: str) -> None:
     typer.echo(progress, err=True)
-
-
-def _print_links(links: dict[str, str]) -> None:
-    for holder, link in links.items():
-        typer.echo(f"{holder}: {link}")
 
 
 def _print_summary(summary: dict[str, Any]) -> None:

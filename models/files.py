@@ -79,8 +79,10 @@ def parse_json(text: str, model: type[Model], source: str, first_line: int = 1) 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write, which takes the place of `path` only once the block has finished."""
-    partial = path.with_name(f"{path.name}.partial")
     try:
+        if path.exists() and not path.is_file():  # Found out now, and not after the block's work.
+            raise InputError(f"Cannot write {path}: it is a folder or a device. Give a file's name.")
+        partial = path.with_name(f"{path.name}.partial")
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.touch()
         try:
@@ -89,7 +91,7 @@ def replacing(path: Path) -> Iterator[Path]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def read_text(path: Path) -> str:

@@ -35,10 +35,6 @@ class PersonaTurn(NamedTuple):
     persona: str  # empty if the message holds none
 
 
-def read_episodes(path: Path) -> list[Episode]:
-    return read_lines(path, Episode)
-
-
 def read_persona_turns(path: Path) -> list[PersonaTurn]:
     """Every turn of a file of persona summaries, or of several such files joined end to end."""
     turns: list[PersonaTurn] = []

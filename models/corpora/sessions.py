@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import get_args
 
 from models.corpora.chats import ChatSample
-from models.corpora.msc import Episode, Part, read_episodes
+from models.corpora.msc import Episode, Part
 from models.errors import InputError
+from models.files import read_lines
 
 # A sentence that opens with "She" or "It" needs the one before it.
 _NEXT_FACT = re.compile(r"(?<=[.!?])\s*(?=(?:I|My)\b)")
@@ -19,7 +20,7 @@ def read_sessions(root: Path) -> dict[str, list[ChatSample]]:
     for part in get_args(Part):
         pairs: dict[tuple[str, ...], int] = {}
         for file in sorted(root.resolve().rglob(f"session_*/{part}.txt")):
-            for episode in read_episodes(file) if file.parents[1].name == "msc_dialogue" else ():
+            for episode in read_lines(file, Episode) if file.parents[1].name == "msc_dialogue" else ():
                 first = (*episode.previous_dialogs, episode)[0]
                 pair = pairs.setdefault(tuple(utterance.text for utterance in first.dialog), len(pairs))
                 parts.setdefault(part, []).extend(_samples(episode, f"{part}_{pair}"))

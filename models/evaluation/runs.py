@@ -8,6 +8,7 @@ from models.errors import InputError
 from models.evaluation.outputs import read_outputs
 from models.evaluation.scorecard import Scorecard
 from models.evaluation.tallies import Similarity, tally
+from models.files import read_text
 from models.scenario import Sample
 
 
@@ -54,4 +55,4 @@ def _outputs_of(folder: Path, split: str) -> list[Path]:
 
 def _budget(folder: Path) -> str:
     path = folder / "budget.txt"
-    return " ".join(path.read_text(encoding="utf-8-sig", errors="replace").split()) if path.is_file() else ""
+    return " ".join(read_text(path).split()) if path.is_file() else ""

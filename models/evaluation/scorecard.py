@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from tabulate import tabulate
+
 from models.evaluation.metrics import METRICS, measured
 from models.evaluation.tallies import Tallies
 from models.evaluation.uncertainty import Difference, Interval, compare, intervals
@@ -28,9 +30,9 @@ class Scorecard:
         header = ["Metric", "Score", "95% interval"]
         if self.against is not None:
             header += ["Difference", "95% interval", "p"]
-        rows = [header, *(self._row(key)[: len(header)] for key in self.values)]
-        first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-        return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in rows)
+        rows = [self._row(key)[: len(header)] for key in self.values]
+        alignment = ["left", *["right"] * (len(header) - 1)]
+        return tabulate(rows, header, "plain", disable_numparse=True, colalign=alignment)
 
     def _row(self, key: str) -> list[str]:
         metric = METRICS[key]

@@ -67,3 +67,8 @@ def test_perplexity_prefers_a_likely_reply(generate):
 def test_generate_will_not_overwrite_its_samples(generate):
     with pytest.raises(InputError, match="would overwrite"):
         generate([{"conversation": []}], out="in.jsonl")
+
+
+def test_a_planner_alone_refuses_the_options_of_replies(generate):
+    with pytest.raises(InputError, match="--planner writes no replies"):
+        generate([{"conversation": []}], "--planner", "planner", "--hard")

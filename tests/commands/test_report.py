@@ -12,6 +12,7 @@ from annotation.records import Rules, Study
 from annotation.rubrics import Criterion
 from annotation.studies import Studies
 from commands.report import app
+from models.errors import InputError
 
 
 @pytest.fixture
@@ -71,9 +72,12 @@ def test_an_export_replaces_an_earlier_report_but_never_judgments(judgments, tmp
     assert judgments.read_bytes() == before
 
 
-@pytest.mark.parametrize(("name", "message"), [("table.docx", "should end in"), ("absent/table.md", "Cannot write")])
-def test_an_export_that_cannot_be_made_says_why(judgments, tmp_path, name, message):
-    with pytest.raises(StudyError, match=message):
+@pytest.mark.parametrize(
+    ("name", "error", "message"),
+    [("table.docx", StudyError, "should end in"), ("absent/table.md", InputError, "Cannot write")],
+)
+def test_an_export_that_cannot_be_made_says_why(judgments, tmp_path, name, error, message):
+    with pytest.raises(error, match=message):
         run(judgments, "--out", tmp_path / name)
 
 

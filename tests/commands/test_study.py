@@ -55,6 +55,8 @@ def test_a_taken_name_or_a_wrong_option_is_named(study, sheet):
         study("create", "pilot", "--sheet", sheet)
     with pytest.raises(StudyError, match="Level: input should be 'turn' or 'dialogue'"):
         study("create", "second", "--sheet", sheet, "--level", "word")
+    with pytest.raises(StudyError, match="--column context: write it as NAME=ROLE"):
+        study("create", "second", "--sheet", sheet, "--column", "context")
 
 
 def test_creating_from_files_imports_neither_gradio_nor_torch(sheet):

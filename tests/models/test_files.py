@@ -70,3 +70,8 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         partial.write_text("ne")
         raise KeyboardInterrupt
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("kept.txt", "old")]
+
+
+def test_a_folder_is_refused_before_the_work_that_would_be_lost(tmp_path):
+    with pytest.raises(InputError, match="is a folder"), replacing(tmp_path):
+        pytest.fail("The block ran.")

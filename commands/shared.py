@@ -1,0 +1,48 @@
+"""The options and small steps that several commands have in common."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from demo.paths import default_data_dir
+from models.errors import InputError
+
+if TYPE_CHECKING:
+    from annotation.studies import Studies
+
+StudyName = Annotated[str, typer.Argument(metavar="NAME", help="The study's name, which raters see.")]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(file_okay=False, help="Where studies are kept. Default: your data folder.", show_default=False),
+]
+OnlyStudy = Annotated[str | None, typer.Option("--study", metavar="NAME", help="Serve this study's rating page alone.")]
+OneSystem = Annotated[str, typer.Option(help="A system's name, hf:MODEL, api:MODEL, or a checkpoint folder or Hub id.")]
+ExtraSystems = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--system",
+        metavar="NAME",
+        help="Also offer hf:MODEL, api:MODEL or a checkpoint. Can be repeated.",
+        show_default=False,
+    ),
+]
+
+
+def open_studies(data_dir: Path | None) -> "Studies":
+    from annotation.studies import Studies
+
+    return Studies(data_dir or default_data_dir())
+
+
+def print_links(links: Mapping[str, str]) -> None:
+    for holder, link in links.items():
+        typer.echo(f"{holder}: {link}")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
