@@ -5,23 +5,22 @@ python -m benchmarks.voting
 
 import random
 import shutil
-import socket
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
 from playwright.sync_api import Page, sync_playwright
 
+from annotation.ledger import Ledger
 from annotation.mirror import csv_path
 from annotation.rating import Rating
 from annotation.records import Choice
 from annotation.studies import Studies
+from benchmarks.server import serving
 from benchmarks.simulated import CRITERIA, launch, numbered_study
 
 STUDY = "timed"
@@ -40,30 +39,21 @@ TIMED_VOTE = """() => new Promise((resolve) => {
 })"""
 
 
+def cast_votes(ledger: Ledger, secrets: Sequence[str], votes: int) -> None:
+    """At random, by raters who take turns."""
+    rng = random.Random(0)
+    for secret in islice(cycle(secrets), votes):
+        rating = Rating(ledger, secret, rng)
+        rating.answer(rating.page()["pair"]["token"], {c.name: rng.choice(CHOICES) for c in CRITERIA}, seconds=9)
+
+
 def prepare(data_dir: Path, judgments: int) -> str:
     """A study with that many judgments, and the secret of a rater who has not begun."""
-    studies, rng = Studies(data_dir), random.Random(0)
+    studies = Studies(data_dir)
     fresh, *others = launch(studies, numbered_study(STUDY, ITEMS), raters=RATERS + 1)
     with studies.writing(STUDY) as ledger:
-        for vote in range(judgments // len(CRITERIA)):
-            rating = Rating(ledger, others[vote % RATERS], rng)
-            rating.answer(rating.page()["pair"]["token"], {c.name: rng.choice(CHOICES) for c in CRITERIA}, seconds=9)
+        cast_votes(ledger, others, judgments // len(CRITERIA))
     return fresh
-
-
-@contextmanager
-def serving(data_dir: Path) -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "cli", "serve", "--study", STUDY, "--port", str(port), "--data-dir", str(data_dir)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            if not any("running at" in line for line in server.stdout or ()):
-                raise RuntimeError("The server did not start.")
-            yield f"http://127.0.0.1:{port}/"
-        finally:
-            server.kill()
 
 
 def timed_vote(page: Page, csv: Path) -> tuple[float, float]:
@@ -84,8 +74,8 @@ def main(votes: int = 40, stored: int = 100_000) -> None:
         for judgments in (0, stored):
             with TemporaryDirectory() as folder:
                 secret, csv = prepare(Path(folder), judgments), csv_path(Path(folder), STUDY)
-                with serving(Path(folder)) as url, browser.new_page() as page:
-                    page.goto(f"{url}?study={STUDY}#rater={secret}")
+                with serving(Path(folder), "--study", STUDY) as server, browser.new_page() as page:
+                    page.goto(f"{server.url}?study={STUDY}#rater={secret}")
                     page.wait_for_selector(".st-ballot", timeout=120_000)
                     while not csv.exists():
                         time.sleep(0.1)
