@@ -7,7 +7,8 @@ import gradio as gr
 from pydantic import BaseModel, Field
 
 from demo.conversation import MAX_MESSAGES
-from demo.systems import Systems, plain_errors
+from demo.failures import plain_errors
+from demo.systems import Systems
 from models.errors import SegueError
 from models.files import parse_json
 from models.registry import DEFAULT_SYSTEM

@@ -9,10 +9,11 @@ import gradio as gr
 
 from demo.catalogue.picker import ScenarioPicker
 from demo.conversation import Conversation, check_length
+from demo.failures import plain_errors
 from demo.markup import markup
 from demo.memory.card import MemoryCard
 from demo.scenarios import Example
-from demo.systems import Author, Reply, Systems, plain_errors
+from demo.systems import Author, Reply, Systems
 from demo.widgets import QUIET, Values, on_click_download, streamed, system_picker, threshold_slider, view
 from models.errors import InputError, SegueError
 from models.system import Request, Turn

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from demo.case_study.dialogues import Recording, Source
+from demo.failures import plain_errors
 from demo.scenarios import history_after
-from demo.systems import Author, Reply, Systems, plain_errors
+from demo.systems import Author, Reply, Systems
 from models.errors import InputError
 from models.scenario import Entry
 from models.system import Explanation, Influence, Request, Turn

@@ -13,9 +13,10 @@ from demo.case_study.standalone import standalone_page
 from demo.case_study.study import Study
 from demo.case_study.what_if import WhatIf, suggested_steps
 from demo.chat import ChatTab
+from demo.failures import plain_errors
 from demo.markup import markup
 from demo.scenarios import Example
-from demo.systems import Author, Systems, plain_errors
+from demo.systems import Author, Systems
 from demo.widgets import (
     QUIET,
     Values,

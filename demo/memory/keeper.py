@@ -1,17 +1,14 @@
 """Recall and learning over the copies that open pages have sent. Nothing here writes to a disk or logs any text."""
 
-import logging
 import secrets
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from threading import BoundedSemaphore, Lock
 from typing import Annotated, Any
 
 from cachetools import TTLCache
 from pydantic import Field
 
-from models.errors import ModelError, SegueError
+from demo.failures import plain_errors
+from models.errors import ModelError
 from models.files import parse_json
 from models.memory import turn
 from models.memory.records import NO_MEMORIES, Memories
@@ -20,8 +17,6 @@ from models.system import MAX_MESSAGE_CHARACTERS
 IDLE_SECONDS = 1800
 HELD_RECORDS = 400_000  # over all visitors; past it, the copies that have been idle longest go
 LEARNERS_AT_ONCE = 8
-
-log = logging.getLogger(__name__)
 
 
 class Keeper:
@@ -50,7 +45,7 @@ class Keeper:
             self._copies.pop(token, None)
 
     def recall(self, token: str, message: str) -> list[str]:
-        with _unlogged("Recall"):
+        with plain_errors("Recall"):
             return [memory.text for memory in turn.recall(self._needed(token), message)]
 
     def learn(
@@ -60,7 +55,7 @@ class Keeper:
         if not self._learners.acquire(blocking=False):
             raise ModelError("The server is busy.")
         try:
-            with _unlogged("Learning"):
+            with plain_errors("Learning"):
                 changes = turn.learn(self._needed(token), message, previous_reply[-MAX_MESSAGE_CHARACTERS:])
         finally:
             self._learners.release()
@@ -83,16 +78,3 @@ class Keeper:
         if held is None:
             raise ModelError("The server had lost its copy of the memory. It gets another with your next message.")
         return held
-
-
-@contextmanager
-def _unlogged(doing: str) -> Iterator[None]:
-    """Logs where a failure arose but not its message, which could quote a memory."""
-    try:
-        yield
-    except SegueError:
-        raise
-    except Exception as error:
-        kind = type(error).__name__
-        log.error("%s failed with %s at\n%s", doing, kind, "".join(traceback.format_tb(error.__traceback__)))
-        raise ModelError(f"{doing} failed with {kind}. The server's log has more.") from None

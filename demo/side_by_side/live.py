@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from annotation.errors import StudyError
 from annotation.rating import Rating
 from annotation.studies import Studies
+from demo.failures import plain_errors
 from models.errors import InputError, SegueError
 from models.registry import load_system
 from models.scenario import Scenario
@@ -41,7 +42,8 @@ def say(studies: Studies, study: str, secret: str, token: str, turn: int, messag
 
 def _reply(system: str, request: Request) -> str:
     try:
-        return load_system(system).respond([request])[0].response
+        with plain_errors(f"Writing with {system}"):
+            return load_system(system).respond([request])[0].response
     except SegueError as error:
         # The error may name the system, so only the owner's log gets it.
         log.warning("%s could not answer in a live study: %s", system, error)

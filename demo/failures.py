@@ -1,0 +1,30 @@
+"""What a visitor is told, and what the log is told, when a model fails."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from models.errors import ModelError, SegueError
+from models.registry import CHECKPOINTS
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def plain_errors(doing: str, private: bool = True) -> Iterator[None]:
+    """Gives any failure, such as running out of memory, a message, so that the page does not wait for ever.
+
+    `private` work holds a visitor's words, which an error could quote: the log gets only where it arose.
+    """
+    try:
+        yield
+    except ModelError as error:
+        raise ModelError(str(error).replace(str(CHECKPOINTS), "models/checkpoints")) from None
+    except SegueError:
+        raise
+    except Exception as error:
+        kind = type(error).__name__
+        details = traceback.format_tb(error.__traceback__) if private else traceback.format_exception(error)
+        log.error("%s failed with %s at\n%s", doing, kind, "".join(details))
+        raise ModelError(f"{doing} failed with {kind}. The server's log has more.") from None
