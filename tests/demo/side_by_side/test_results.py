@@ -16,7 +16,8 @@ class Page(HTMLParser):
         self.tags.append((tag, dict(attrs)))
 
     def handle_data(self, data):
-        self.text += f"{data}\n"
+        if data.strip():
+            self.text += f"{data}\n"
 
 
 def wins(**columns):
