@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError, validate_call
 from demo.markup import static
 from models.errors import SegueError
 
-_SHARED = ("../side_by_side/static/dom.js", "download.js", "scripted.js")
+_SHARED = ("dom.js", "download.js", "scripted.js")
 
 
 class _Call(BaseModel):

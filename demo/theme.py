@@ -25,6 +25,8 @@ def theme() -> gr.themes.Base:
         border_color_primary_dark="*neutral_800",
         input_background_fill="*neutral_100",
         input_background_fill_dark="*neutral_800",
+        input_placeholder_color="*neutral_500",
+        input_placeholder_color_dark="*neutral_400",
         button_border_width="1px",
         button_primary_background_fill="*primary_600",
         button_primary_background_fill_hover="*primary_700",

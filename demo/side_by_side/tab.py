@@ -13,6 +13,7 @@ from annotation.errors import StudyError
 from annotation.key import owner_key
 from annotation.mirror import Mirror
 from annotation.studies import Studies
+from demo.markup import static
 from demo.side_by_side.api import Api
 from demo.side_by_side.jobs import Jobs
 from demo.side_by_side.live import load_ahead
@@ -24,8 +25,7 @@ ELEMENT_ID = "studies"
 MIRROR_SECONDS = 0.5
 SYNC_SECONDS = 5
 
-_HERE = Path(__file__).parent
-_SCRIPTS = ("dom", "server", "pair", "ballot", "live", "rate", "owner", "files", "create", "main")
+_SCRIPTS = ("controls", "server", "pair", "ballot", "live", "rate", "owner", "files", "create", "main")
 
 
 class SideBySide:
@@ -42,8 +42,8 @@ class SideBySide:
         self.key = owner_key(data_dir)
         self._jobs = Jobs()
         self._api = Api(self._studies, self._jobs, self.key, offered, only, settings.has_sign_in())
-        style = _read("static/rate.css", "static/owner.css", "results.css")
-        self.head = f"<style>{style}</style><script>{_read('static/link.js')}</script>"
+        style = static("studies/rate.css", "studies/owner.css", "studies/results.css")
+        self.head = f"<style>{style}</style><script>{static('studies/link.js')}</script>"
 
     def live_systems(self) -> tuple[str, ...]:
         """Those that raters talk to in the one study served."""
@@ -64,7 +64,7 @@ class SideBySide:
         # A server function bypasses the queue, and Gradio keeps no copy of its arguments or its result.
         gr.HTML(
             elem_id=ELEMENT_ID,
-            js_on_load=_read(*(f"static/{name}.js" for name in _SCRIPTS)),
+            js_on_load=static("dom.js", "download.js", *(f"studies/{name}.js" for name in _SCRIPTS)),
             server_functions=[call],
             apply_default_css=False,
         )
@@ -101,7 +101,3 @@ def _keep_current(mirror: Mirror) -> None:
         with suppress(StudyError):  # The store is busy or its disk is failing; raters are told, and this tries again.
             mirror.refresh()
         time.sleep(MIRROR_SECONDS)
-
-
-def _read(*names: str) -> str:
-    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)

@@ -16,8 +16,7 @@ ROOT = Path(__file__).parents[2]
 _PATTERNS = (
     "app.py",
     *(f"{package}/**/*.py" for package in PACKAGES),
-    *(f"demo/**/static/*.{suffix}" for suffix in ("css", "js", "svg")),
-    "demo/side_by_side/*.css",
+    *(f"demo/static/**/*.{suffix}" for suffix in ("css", "js", "svg")),
     "demo/templates/*.html",
     "demo/examples/[0-9][0-9]-*.json",
     "models/checkpoints/**/config.json",
@@ -31,7 +30,7 @@ _MODEL_FILES = "config.json,model.safetensors,special_tokens_map.json,tokenizer.
 _PRELOAD = (
     f"google/flan-t5-small {_MODEL_FILES},generation_config.json,spiece.model",
     f"sentence-transformers/all-MiniLM-L6-v2 {_MODEL_FILES},vocab.txt",
-    f"sentence-transformers/all-mpnet-base-v2 {_MODEL_FILES},vocab.txt",
+    f"cross-encoder/qnli-electra-base {_MODEL_FILES},vocab.txt",
     f"cross-encoder/ms-marco-MiniLM-L6-v2 {_MODEL_FILES},vocab.txt",
 )
 

@@ -44,8 +44,7 @@ function targetFields(draft, onEdit) {
 
 function openEditor(draft, note) {
   const scriptedTarget = (draft.scriptedTarget ??= [draft.action, draft.topic].join());
-  const alert = alertLine();
-  alert.className = "sg-problem";
+  const alert = alertLine("sg-problem");
   const onEdit = () => {
     unused = draft;
     target.offer();

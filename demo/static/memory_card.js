@@ -12,8 +12,7 @@ function memoryCard() {
   let busy = 0;
   let listed = LISTED;
 
-  const alert = alertLine();
-  alert.className = "sg-problem";
+  const alert = alertLine("sg-problem");
   const status = h("p.sg-note", { role: "status" });
   const fresh = h("ul.sg-memories", { "aria-label": "Just stored" });
   const all = h("ul.sg-memories.sg-short", { "aria-label": "All memories" });

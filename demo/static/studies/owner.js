@@ -14,7 +14,7 @@ async function resultsView(study) {
   const root = h(".st-page");
   const alert = alertLine();
   let split_by = null;
-  const save = (kind) => () => alert.attempt(() => download({ study, kind, split_by }));
+  const save = (kind) => () => alert.attempt(() => downloadAsOwner({ study, kind, split_by }));
   const refresh = () => alert.attempt(draw);
 
   async function draw() {

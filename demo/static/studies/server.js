@@ -45,11 +45,9 @@ async function call(action, args = {}, key = "") {
 
 const asOwner = (action, args) => call(action, args, remembered.get("owner-key") ?? "");
 
-async function download(args) {
+async function downloadAsOwner(args) {
   const { name, content } = await asOwner("download", args);
-  const href = URL.createObjectURL(await (await fetch(`data:application/octet-stream;base64,${content}`)).blob());
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(await (await fetch(`data:application/octet-stream;base64,${content}`)).blob(), name);
 }
 
 function base64Of(file) {

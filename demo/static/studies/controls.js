@@ -1,21 +1,4 @@
-// The scripts in this folder are joined into one function, which Gradio runs with `element` as the tab's root.
-
-/** An element from "tag.class.class". Children that are strings become text, never markup. */
-function h(selector, attributes, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const node = document.createElement(tag || "div");
-  node.classList.add(...classes);
-  for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) node[name] = value;
-    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
-  }
-  return fill(node, ...children);
-}
-
-function fill(node, ...children) {
-  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
-  return node;
-}
+// The tab's small controls. The scripts in this folder are joined into one function, which Gradio runs with `element` as its root.
 
 function button(label, onclick, { key, kind = "plain", ...attributes } = {}) {
   const hint = key && h("kbd", { "aria-hidden": "true" }, key);
@@ -44,22 +27,6 @@ function notice(title, ...children) {
   return h(".st-notice", null, h("h3", null, title), children);
 }
 
-/** Where a view's errors go. `attempt` runs some work, shows why it failed, and says whether it succeeded. */
-function alertLine() {
-  const node = h("p.st-alert", { role: "alert" });
-  node.attempt = async (work) => {
-    node.textContent = "";
-    try {
-      await work();
-      return true;
-    } catch (error) {
-      node.textContent = error.message;
-      return false;
-    }
-  };
-  return node;
-}
-
 function copyable(text, label) {
   const input = h("input", { readonly: true, value: text, "aria-label": label, onfocus: () => input.select() });
   const copy = button("Copy", () => {
@@ -71,7 +38,5 @@ function copyable(text, label) {
   return h(".st-copy", null, input, copy);
 }
 
-const count = (number) => number.toLocaleString("en");
-const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
