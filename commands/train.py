@@ -14,11 +14,11 @@ app = typer.Typer()
 
 Name = Literal[
     "planner", "ranker", "ranker-no-plan", "ff-bpsn", "t5", "csm-ikb", "detector", "extractor", "mst", "mst-persona",
-    "segue-listener", "segue-matcher", "segue-planner", "segue-ranker", "segue",
+    "segue-listener", "segue-sifter", "segue-matcher", "segue-planner", "segue-ranker", "segue",
 ]  # fmt: skip
 _GENERATORS = ("ff-bpsn", "t5", "csm-ikb")
 _ONLY_FOR = {
-    "sentences": ("planner", "ranker", "ranker-no-plan", "segue-listener", "segue-matcher"),
+    "sentences": ("planner", "ranker", "ranker-no-plan", "segue-listener", "segue-sifter", "segue-matcher"),
     **dict.fromkeys(("preset", "layers", "variant"), ("planner",)),
     **dict.fromkeys(("backbone", "rank"), (*_GENERATORS, "mst")),
     "ranker": (*_GENERATORS, "segue"),
@@ -102,7 +102,7 @@ def train(
     if accelerator.is_main_process:
         for name, value in built.validate().items():
             typer.echo(f"dev {name.replace('_', ' ')}: {value:.2f}")
-        if recipe in (*_GENERATORS, "segue") and done == schedule.steps:
+        if recipe in (*_GENERATORS, "segue", "mst", "mst-persona") and done == schedule.steps:
             learn_phrases(folder, read_lines(samples, Dialogue), schedule.steps)
         more = " Run the same command again to go on." if done < schedule.steps else ""
         typer.echo(f"Saved {folder} at step {done} of {schedule.steps}.{more}")

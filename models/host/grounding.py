@@ -1,5 +1,6 @@
 """Constrained decoding: a reply may hold no name or number but those of its sources, and must name its item."""
 
+import calendar
 import re
 from collections.abc import Iterable, Sequence
 
@@ -11,12 +12,14 @@ _WORD = re.compile(r"\d+(?:\.\d*)?|[^\W\d_]+|[.!?]")
 _COMMON = ("i", "ok", "mr", "ms", "mrs", "tv")
 _NUMBERS = "two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand"
 _SPELLED = frozenset(_NUMBERS.split())
+_DATE = re.compile(r"\b(\d\d) ?(\d\d) ?- ?(0?[1-9]|1[0-2]) ?- ?0?(\d\d?)\b")  # DuRecDial writes "20 18 - 4 - 16"
 _SENTENCE = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bNo)[.!?](?= |$)")
 
 
 class Sources:
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words = {word.rstrip(".").lower() for text in texts for word in _WORD.findall(text)} | set(_COMMON)
+        found = (word for text in texts for word in _WORD.findall(_DATE.sub(_also_in_words, text)))
+        self._words = {word.rstrip(".").lower() for word in found} | set(_COMMON)
 
     def support(self, text: str, finished: bool = True) -> bool:
         """Whether they hold every name and number of a text. The last word of an unfinished one may yet grow."""
@@ -28,6 +31,10 @@ class Sources:
             if checked and word.rstrip(".") not in self._words:
                 return not finished and match.end() == len(text) and any(w.startswith(word) for w in self._words)
         return True
+
+
+def _also_in_words(date: re.Match[str]) -> str:
+    return f"{date[0]} {calendar.month_name[int(date[3])]} {date[4]} {date[1]}{date[2]}"
 
 
 class Grounding:

@@ -47,7 +47,7 @@ class Guide:
     def __init__(self, folder: Path) -> None:
         self.planner, self.ranker = Planner.load(part(folder, "planner")), Ranker.load(part(folder, "ranker"))
         self.listener = Listener(part(folder, "listener"))
-        self.matcher = Matcher(part(folder, "matcher"), self.ranker.sentences)
+        self.matcher = Matcher(part(folder, "matcher"), part(folder, "sifter"), self.ranker.sentences)
 
     def brief(self, requests: Sequence[Request], scenes: Sequence[Scene] = ()) -> list[Brief]:
         scenes = scenes or [observe(request.scenario, request.history) for request in requests]
@@ -98,11 +98,7 @@ class Guide:
         ranking = usable(ranking, step, things, standing.barred, request.history)
         if step.topic == standing.offered and standing.intents[-1] is Intent.ACCEPT and not (scripted or request.step):
             return replace(brief, accepted=True)
-        # A song is named when it is proposed and when it starts, and not again once it is playing.
-        last = request.history[-2] if len(request.history) > 1 else ""
-        starting = step.action == PLAY and ("?" in last or "play" not in last.lower())
-        naming = step.topic != NO_TOPIC and (starting or not things.latest(request.history, [step.topic]))
-        return replace(brief, ranking=ranking, naming=naming)
+        return replace(brief, ranking=ranking, naming=needs_naming(step, things, request.history))
 
 
 def part(folder: Path, name: str) -> Path:
@@ -112,6 +108,13 @@ def part(folder: Path, name: str) -> Path:
 @cache
 def load_guide(folder: Path = CHECKPOINTS / "segue") -> Guide:
     return Guide(folder)
+
+
+def needs_naming(step: Step, things: Things, history: Sequence[str]) -> bool:
+    """A topic is named once. A song is named when it is proposed and when it starts, but not once it is playing."""
+    last = history[-2] if len(history) > 1 else ""
+    starting = step.action == PLAY and ("?" in last or "play" not in last.lower())
+    return step.topic != NO_TOPIC and (starting or not things.mentioned(history, step.topic))
 
 
 def answering(sources: Sequence[Source]) -> tuple[Skill, Step]:

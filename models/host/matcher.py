@@ -5,22 +5,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from models.host.listener import Intent
 from models.host.pairs import PairModel
 from models.host.things import Things
 from models.scenario import Entry
 from models.scene.features import WINDOW, Scene, name_words
-from models.scene.sentences import SentenceEncoder, sentence_encoder
+from models.scene.sentences import SentenceEncoder
 from models.scene.words import words
 
 IT = "it"
 _MAX_FACTS, _MAX_PERSONAL = 14, 4
 _MAX_WORDS = 24
 _MAX_LISTED = 3
-# A larger encoder, untrained here, knows more ways to word a question. Its cosine joins the best few logits, with a
-# weight and a least score that were chosen on the tuning probes.
-SECOND_OPINION = "sentence-transformers/all-mpnet-base-v2"
-_FINALISTS, _SECOND_WEIGHT, _ANSWERS = 3, 12.5, 5.0
+_FURTHER = re.compile(r"(?i)(?<=\?) +and\b,? |,? and (?=(?:how|what|where|when|who|which)\b.{4})")
+# The sifter reads every candidate, and the larger matcher only its best few. Scores are logits against "no answer".
+_FINALISTS = 3
+_SURE = 6.0  # a lead of the sifter's, over the next candidate and over "no answer", that the matcher is not asked about
+_SIFTER_WEIGHT, _ANSWERS = 0.3, 0.0
+_ON_TARGET = 1.0  # with no item under discussion, "the price" is likelier the target's than another's
 
 
 class Source(NamedTuple):
@@ -46,7 +50,7 @@ def profile_passage(entry: Entry) -> str:
 
 
 def pose(scene: Scene, things: Things, history: Sequence[str], vocabulary: dict[str, int]) -> Question:
-    message, known = history[-1], list(dict.fromkeys([*things.subjects, *things.items]))
+    message, known = history[-1], things.discussed
     spoken = {name: part for name in known if (part := _as_spoken(name, message, vocabulary))}
     fully = things.named(message, known)
     focus = things.latest(history[-WINDOW:], known) if fully or not spoken else next(iter(spoken))
@@ -64,30 +68,36 @@ def pose(scene: Scene, things: Things, history: Sequence[str], vocabulary: dict[
 
 
 class Matcher:
-    def __init__(self, folder: Path, sentences: SentenceEncoder) -> None:
-        self.model, self.sentences = PairModel.load(folder), sentences
-        self.second = sentence_encoder(SECOND_OPINION)
-        self.vocabulary = self.model.tokenizer.get_vocab()
+    def __init__(self, folder: Path, sifter: Path, sentences: SentenceEncoder) -> None:
+        self.model, self.sifter, self.sentences = PairModel.load(folder), PairModel.load(sifter), sentences
+        self.vocabulary = self.sifter.tokenizer.get_vocab()
 
     def answer(self, scene: Scene, things: Things, history: Sequence[str], intents: Sequence[Intent]) -> list[Source]:
-        """The best source, with others of the same relation, such as a film's other stars. Empty if none answers."""
+        """The best source for each question asked, with others of its relation, such as a film's other stars."""
         question = pose(scene, things, history, self.vocabulary)
-        sources = self._nearest(question.text, question.facts, _MAX_FACTS)
         earlier = zip(history[-3 : -WINDOW - 1 : -2], reversed(intents[:-1]), strict=False)
         told = [Source(said, None) for said, intent in earlier if intent in (Intent.SMALL_TALK, Intent.BAD_NEWS)]
-        sources += self._nearest(question.text, question.personal + told, _MAX_PERSONAL)
+        on_target = {fact for fact, ends in things.ends.items() if things.target in ends}
+        found: list[Source] = []
+        for text in _questions(question.text):
+            sources = self._nearest(text, question.facts, _MAX_FACTS)
+            sources += self._nearest(text, question.personal + told, _MAX_PERSONAL)
+            leanings = [_ON_TARGET * (source.entry in on_target) for source in sources]
+            if best := self.best(text, sources, leanings):
+                found += [best, *(source for source in sources if _listed_together(best.entry, source.entry))]
+        return list(dict.fromkeys(found))[:_MAX_LISTED]
+
+    def best(self, text: str, sources: Sequence[Source], leanings: Sequence[float]) -> Source | None:
         if not sources:
-            return []
-        logits = self.model([(question.text, source.passage) for source in sources])[:, 0].cpu().numpy()
-        order = (-logits).argsort(kind="stable")
-        finalists = order[:_FINALISTS]
-        vectors = self.second([question.text, *(sources[i].passage for i in finalists)])
-        scores = logits[finalists] + _SECOND_WEIGHT * (vectors[1:] @ vectors[0])
-        if scores.max() < _ANSWERS:
-            return []
-        best = sources[finalists[scores.argmax()]]
-        rest = (sources[i] for i in order if sources[i] is not best)
-        return [best, *(source for source in rest if _listed_together(best.entry, source.entry))][:_MAX_LISTED]
+            return None
+        sifted = _scores(self.sifter, text, sources)
+        finalists = (-sifted - leanings).argsort(kind="stable")[:_FINALISTS]
+        if sifted[finalists[0]] - sifted[finalists[1:]].max(initial=0) >= _SURE:
+            return sources[finalists[0]]
+        read = _scores(self.model, text, [sources[i] for i in finalists])
+        scores = _SIFTER_WEIGHT * sifted[finalists] + (1 - _SIFTER_WEIGHT) * read
+        place = (scores + np.take(leanings, finalists)).argmax()
+        return sources[finalists[place]] if scores[place] >= _ANSWERS else None
 
     def _nearest(self, text: str, sources: list[Source], count: int) -> list[Source]:
         if len(sources) <= count:
@@ -95,6 +105,15 @@ class Matcher:
         vectors = self.sentences([text, *(source.passage for source in sources)])
         nearness = vectors[1:] @ vectors[0] + [0.2 * (IT in source.passage.split()) for source in sources]
         return [sources[i] for i in (-nearness).argsort(kind="stable")[:count]]
+
+
+def _scores(model: PairModel, text: str, sources: Sequence[Source]) -> np.ndarray:
+    return model([(text, source.passage) for source in sources])[:, 0].cpu().numpy()
+
+
+def _questions(message: str) -> list[str]:
+    """The message whole, unless it ends with a further question: "What does it cost? And when is it open?"."""
+    return _FURTHER.split(message, maxsplit=1)
 
 
 def _as_spoken(name: str, message: str, vocabulary: dict[str, int]) -> str | None:

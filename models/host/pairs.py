@@ -16,6 +16,7 @@ from models.scene.sentences import token_states
 
 _MAX_TOKENS = 96
 _BATCH = 32
+_LINEAR = ["query", "key", "value", "dense"]
 
 Pair = tuple[str, str]
 
@@ -25,6 +26,7 @@ class PairConfig(Config):
     encoder: str
     outputs: int
     rank: int = 8
+    frozen_layers: int = 0  # the lowest, which get no adapter
 
 
 class PairModel(nn.Module):
@@ -32,8 +34,12 @@ class PairModel(nn.Module):
         super().__init__()
         self.config = config
         self.tokenizer = pretrained(AutoTokenizer, config.encoder, split_special_tokens=True)
-        encoder = pretrained(AutoModel, config.encoder, add_pooling_layer=False, dtype=torch.float32)
-        adapter = LoraConfig(r=config.rank, lora_alpha=4 * config.rank, target_modules="all-linear")
+        encoder = pretrained(AutoModel, config.encoder, dtype=torch.float32)
+        encoder.pooler = None
+        layers = list(range(config.frozen_layers, encoder.config.num_hidden_layers))
+        adapter = LoraConfig(
+            r=config.rank, lora_alpha=4 * config.rank, target_modules=_LINEAR, layers_to_transform=layers
+        )
         self.encoder = get_peft_model(encoder, adapter)
         self.head = nn.Linear(2 * encoder.config.hidden_size, config.outputs)
         self._frozen: Callable[..., Tensor] | None = None
@@ -44,7 +50,7 @@ class PairModel(nn.Module):
     def load(cls, folder: Path) -> Self:
         model = cls(read_config(folder, PairConfig))
         load_weights(folder, model)
-        model._frozen = token_states(model.encoder.merge_and_unload().eval())
+        model._frozen = token_states(model.encoder.get_base_model().eval())
         del model.encoder
         return model.requires_grad_(False)
 

@@ -34,7 +34,7 @@ def choose(standing: Standing, things: Things, path: Sequence[Step], target: Ste
         return Skill.LEAD_ON, Step(GOODBYE, NO_TOPIC)
     if intent is Intent.BAD_NEWS or (before is Intent.BAD_NEWS and intent in (Intent.GO_ON, Intent.ACCEPT)):
         return reaction(Skill.SYMPATHISE)
-    if intent in (Intent.REFUSE, Intent.STOP):
+    if intent in (Intent.REFUSE, Intent.STOP) and not (intent is Intent.REFUSE and _changes_subject(path, things)):
         another = None if standing.stopped or standing.quiet else _another(standing, things, path, target)
         return (Skill.OFFER_ANOTHER, another) if another and standing.offered else reaction(Skill.BACK_OFF)
     # Until something is on offer, small talk is met every other turn, so that a talkative user still gets there.
@@ -55,6 +55,11 @@ def choose(standing: Standing, things: Things, path: Sequence[Step], target: Ste
     if standing.offered and standing.offered not in standing.barred:
         return Skill.LEAD_ON, Step(target.action, standing.offered)
     return holding_back
+
+
+def _changes_subject(path: Sequence[Step], things: Things) -> bool:
+    """Whether the plan's own next step is away from any item, as DuRecDial's are after "no films just now"."""
+    return bool(path) and path[0].action != LEAD and path[0].topic not in (NO_TOPIC, *things.items)
 
 
 def _another(standing: Standing, things: Things, path: Sequence[Step], target: Step) -> Step | None:

@@ -8,6 +8,7 @@ from models.scene.shortlist import name_key
 from models.scene.words import words
 
 _MOST = 0.6
+_LONG_WORD = 7  # letters: "Zhenzhiwei" may be written "Zhen Zhi Wei"
 
 
 class Things:
@@ -26,6 +27,8 @@ class Things:
             self._links[object_].add(subject)
         self.subjects = list(dict.fromkeys(subject for subject, _ in self.ends.values()))
         self.items = [self.target, *self.alike(self.target)]  # what could be offered, the nearest to the target first
+        self.discussed = list(dict.fromkeys([*self.subjects, *self.items]))  # what "it" could stand for
+        self._meanings: dict[str, list[str]] = {}
 
     def links(self, name: str) -> set[str]:
         return self._links[name]
@@ -53,12 +56,31 @@ class Things:
     def latest(self, messages: Sequence[str], among: Sequence[str]) -> str | None:
         """What the last of the messages to name any of them named; an item, if it named one."""
         for message in reversed(messages):
-            if found := self.named(message, among) or _misspelt(message, among):
+            if found := [name for name in self._meant(message) if name in among]:
                 return next((name for name in found if name in self.items), found[0])
         return None
 
+    def mentioned(self, messages: Sequence[str], name: str) -> bool:
+        return any(name_words(name).named_in(words(message)) or name in self._meant(message) for message in messages)
 
-def _misspelt(message: str, among: Sequence[str]) -> list[str]:
-    """A long name of which the message has most words."""
-    shares = {name: name_words(name).share_in(words(message)) for name in among if len(name_words(name).content) > 2}
-    return sorted((name for name, share in shares.items() if share >= _MOST), key=lambda name: -shares[name])[:1]
+    def _meant(self, message: str) -> list[str]:
+        """The names in a message or, if none is an item's, also the item whose name it misspells."""
+        if message not in self._meanings:
+            found = self.named(message, self.discussed)
+            misspelt = [] if set(found) & set(self.items) else _misspelt(message, self.items, found)
+            self._meanings[message] = found + misspelt
+        return self._meanings[message]
+
+
+def _misspelt(message: str, items: Sequence[str], named: Sequence[str]) -> list[str]:
+    """A long name of which the message has most words, and not only those of another name that it has."""
+    said = words(message)
+    joined, taken = "".join(said.all), {word for name in named for word in name_words(name).content}
+
+    def share(name: str) -> float:
+        wanted = name_words(name).content
+        found = {word for word in wanted if word in said.content or (len(word) >= _LONG_WORD and word in joined)}
+        return len(found) / len(wanted) if len(wanted) > 2 and found - taken else 0.0
+
+    best = max(items, key=share)
+    return [best] if share(best) >= _MOST else []

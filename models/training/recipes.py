@@ -33,11 +33,12 @@ SCHEDULES = {
     "detector": memory.DETECTOR_SCHEDULE,
     "extractor": memory.EXTRACTOR_SCHEDULE,
     **mst.SCHEDULES,
-    "segue-listener": Schedule(steps=1000, batch_size=32, learning_rate=2e-3),
-    "segue-matcher": Schedule(steps=900, batch_size=16, learning_rate=1.5e-3),
+    "segue-listener": Schedule(steps=1600, batch_size=32, learning_rate=2e-3),
+    "segue-sifter": Schedule(steps=1400, batch_size=16, learning_rate=1.5e-3),
+    "segue-matcher": Schedule(steps=1300, batch_size=16, learning_rate=6e-4),
     "segue-planner": _RANKER,
     "segue-ranker": _RANKER,
-    "segue": Schedule(steps=1500, batch_size=16, learning_rate=1e-3),
+    "segue": Schedule(steps=3600, batch_size=16, learning_rate=1e-3),
 }
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -72,8 +73,10 @@ def build_recipe(name: str, choices: Choices, samples: Path, dev: Path | None, o
             return mst.build(*both(ChatSample), choices.start, choices.backbone, choices.rank, suggestions)
         case "segue-listener":
             return pairs.build_listener(*both(Sample), choices.sentences)
+        case "segue-sifter":
+            return pairs.build_matcher(*both(Sample), pairs.SIFTER, choices.sentences)
         case "segue-matcher":
-            return pairs.build_matcher(*both(Sample), choices.sentences)
+            return pairs.build_matcher(*both(Sample), pairs.MATCHER, choices.sentences)
         case "segue-planner":
             return planning.build_planner(*both(Sample))
         case "segue-ranker":

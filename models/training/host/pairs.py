@@ -24,9 +24,12 @@ from models.training.host.turns import Labelled, corpus_turns, written_turns
 from models.training.loop import Recipe
 
 LISTENER = "sentence-transformers/all-MiniLM-L6-v2"
-MATCHER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-_CORPUS_MESSAGES, _CORPUS_QUESTIONS, _BANK_QUESTIONS = 2_000, 700, 1_000
-_HARD, _EASY = 2, 1  # wrong passages beside a question: the likest, and any
+SIFTER = PairConfig(encoder="cross-encoder/ms-marco-MiniLM-L6-v2", outputs=1)
+MATCHER = PairConfig(encoder="cross-encoder/qnli-electra-base", outputs=1, frozen_layers=4)
+_CORPUS_MESSAGES, _CORPUS_QUESTIONS, _BANK_QUESTIONS = 5_000, 800, 2_500
+_HARD = 2  # wrong passages beside a question are the likest ones
+_EASY_SHARE = 0.25  # of the questions also get any other
+_HELD_OUT = 14  # one in this many of the written items and memories is for dev
 
 
 class Choice(NamedTuple):
@@ -74,17 +77,21 @@ def build_listener(samples: Sequence[Sample], dev: Sequence[Sample], encoder: st
     return PairRecipe(model, examples, list(_heard(corpus_turns(dev))))
 
 
-def build_matcher(samples: Sequence[Sample], dev: Sequence[Sample], encoder: str | None) -> PairRecipe:
-    chance, model = random.Random(0), PairModel(PairConfig(encoder=encoder or MATCHER, outputs=1))
+def build_matcher(
+    samples: Sequence[Sample], dev: Sequence[Sample], config: PairConfig, encoder: str | None
+) -> PairRecipe:
+    """The matcher or its sifter, which learn the same thing."""
+    chance, model = random.Random(0), PairModel(config.model_copy(update={"encoder": encoder or config.encoder}))
     vocabulary = model.tokenizer.get_vocab()
     corpus = [turn for turn in corpus_turns(samples) if Intent.ASK in turn.intents]
-    turns = chance.sample(corpus, min(len(corpus), _CORPUS_QUESTIONS)) + written_turns(2)
-    asked = [*_asked(turns, vocabulary), *_about_items(chance), *_about_the_user(chance)]
+    turns = chance.sample(corpus, min(len(corpus), _CORPUS_QUESTIONS)) + written_turns(1)
+    asked = [*_asked(turns, vocabulary), *written_questions(chance, held_out=False)]
     # A question is unanswerable once its answer is taken away, which shows the model both sides of the same words.
-    asked += [Asked(one.text, [], one.wrong) for one in asked if one.right and chance.random() < 0.15]
+    asked += [Asked(one.text, [], one.wrong) for one in asked if one.right and chance.random() < 0.05]
     sentence_encoder(LISTENER).keep(text for one in asked for text in (one.text, *one.wrong))
     examples = [_among(one, _hardest(one, chance)) for one in asked if one.right or one.wrong]
-    return PairRecipe(model, examples, [_among(one, one.wrong) for one in _asked(corpus_turns(dev), vocabulary)])
+    unseen = [*_asked(corpus_turns(dev), vocabulary), *written_questions(chance, held_out=True)] if dev else []
+    return PairRecipe(model, examples, [_among(one, _hardest(one, chance)) for one in unseen])
 
 
 def _meaning(pair: Pair, intents: frozenset[Intent] | set[Intent]) -> Choice:
@@ -103,10 +110,10 @@ def _lone_messages(written: Sequence[Labelled], chance: random.Random) -> Iterat
     offers = [t.sample for t in written if t.skill is Skill.LEAD_ON and t.sample.path[0] == t.sample.target]
     offers = [sample for sample in offers if sample.gold_knowledge]
     anything = [turn.sample for turn in written]
-    messages = read_written("messages", Message) * 2
+    messages = read_written("messages", Message)
     questions = [q for item in read_written("questions", Item) for fact in item.facts for q in fact.questions]
     questions = chance.sample(questions, _BANK_QUESTIONS)
-    questions += [question for memory in read_written("memories", Recollection) for question in memory.questions]
+    questions += [chance.choice(memory.questions) for memory in read_written("memories", Recollection)]
     for message in [*messages, *(Message(intent=Intent.ASK, text=question) for question in questions)]:
         on_offer = message.intent in (Intent.REFUSE, Intent.ACCEPT) or chance.random() < 0.4
         before = chance.choice(offers if on_offer else anything)
@@ -135,9 +142,17 @@ def _asked(turns: Sequence[Labelled], vocabulary: dict[str, int]) -> Iterator[As
                 yield Asked(text, right, wrong)
 
 
-def _about_items(chance: random.Random) -> Iterator[Asked]:
+def written_questions(chance: random.Random, held_out: bool) -> list[Asked]:
     items, memories = read_written("questions", Item), read_written("memories", Recollection)
-    general = [message.text for message in read_written("messages", Message) if message.intent is Intent.ASK]
+    items = [item for place, item in enumerate(items) if (place % _HELD_OUT == 0) == held_out]
+    memories = [memory for place, memory in enumerate(memories) if (place % _HELD_OUT == 0) == held_out]
+    return [*_about_items(items, memories, chance), *_about_the_user(items, memories, chance)]
+
+
+def _about_items(items: Sequence[Item], memories: Sequence[Recollection], chance: random.Random) -> Iterator[Asked]:
+    general = [
+        message.text for message in read_written("messages", Message) if message.intent is Intent.ASK and message.reply
+    ]
     for item in items:
 
         def passages(subject: str, item: Item = item) -> list[str]:
@@ -150,13 +165,14 @@ def _about_items(chance: random.Random) -> Iterator[Asked]:
                 if item.subject in question and chance.random() < 0.3:  # about something that the catalogue lacks
                     yield Asked(question, [], [right, *wrong])
                 yield Asked(question.replace(item.subject, IT), [right], [*wrong, chance.choice(memories).memory])
-        for question in chance.sample(general, 3):
+        for question, _ in item.unanswered:
+            yield Asked(question.replace(item.subject, IT), [], [*passages(IT), chance.choice(memories).memory])
+        for question in chance.sample(general, 1):
             yield Asked(question, [], passages(IT))
 
 
-def _about_the_user(chance: random.Random) -> Iterator[Asked]:
-    items, memories = read_written("questions", Item), read_written("memories", Recollection)
-    for memory in memories * 2:
+def _about_the_user(items: Sequence[Item], memories: Sequence[Recollection], chance: random.Random) -> Iterator[Asked]:
+    for memory in memories:
         for question in memory.questions:
             others = [other.memory for other in chance.sample(memories, 25) if other is not memory]
             facts = [fact_passage(IT, fact.relations[0], fact.value) for fact in chance.choice(items).facts]
@@ -166,7 +182,7 @@ def _about_the_user(chance: random.Random) -> Iterator[Asked]:
 def _hardest(asked: Asked, chance: random.Random) -> list[str]:
     vectors = sentence_encoder(LISTENER)([asked.text, *asked.wrong])
     likest = [asked.wrong[i] for i in (-vectors[1:] @ vectors[0]).argsort()]
-    return likest[:_HARD] + chance.sample(likest[_HARD:], min(_EASY, len(likest[_HARD:])))
+    return likest[:_HARD] + chance.sample(likest[_HARD:], min(chance.random() < _EASY_SHARE, len(likest[_HARD:])))
 
 
 def _among(asked: Asked, wrong: Sequence[str]) -> Choice:

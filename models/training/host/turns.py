@@ -13,6 +13,7 @@ from models.scenario import NO_TOPIC, Entry, Sample, Step
 from models.scene.words import words
 
 _QUESTION = re.compile(r"\?|^(?:\w+, )?(?:who|what|when|where|which|how)\b", re.I)
+_NEGATION = re.compile(r"\bnot\b|n['’]t\b", re.I)
 _CORPUS_ANSWERS = ("Q&A", "Ask about weather", "Ask about date")
 
 
@@ -25,7 +26,8 @@ class Labelled(NamedTuple):
 
 def corpus_turns(samples: Sequence[Sample]) -> list[Labelled]:
     """DuRecDial has no intents, but what the system did next rules most of them out."""
-    turns, before = [], None
+    turns = []
+    before: Sample | None = None
     for sample in samples:
         step, history = sample.path[0], sample.conversation
         stated = tuple(entry for entry in sample.entries if entry.parts in (sample.gold_knowledge or ()))
@@ -34,15 +36,18 @@ def corpus_turns(samples: Sequence[Sample]) -> list[Labelled]:
             (step.action in _CORPUS_ANSWERS and new)
             or (not new and bool(_QUESTION.search(history[-1])) and stated[0].parts[1] != "Comments")
         )
-        intents = {Intent.GO_ON, Intent.ACCEPT, Intent.REQUEST, Intent.BAD_NEWS}
+        intents = {Intent.GO_ON, Intent.ACCEPT, Intent.REQUEST}
+        previous = before.path[0].action if before and before.id == sample.id else None
         if asked:
             intents = {Intent.ASK}
         elif step.action == GOODBYE:
             intents = {Intent.BYE, Intent.ACCEPT}
-        elif new and before and before.id == sample.id and before.path[0].action == step.action:
-            intents.add(Intent.REFUSE)
         elif len(history) < 2:
             intents.add(Intent.GREET)
+        elif previous == GREET:
+            intents.add(Intent.BAD_NEWS)
+        elif new and (previous == step.action or _NEGATION.search(history[-1])):
+            intents.add(Intent.REFUSE)
         skill = Skill.ANSWER if asked else Skill.LEAD_ON
         turns.append(Labelled(sample, frozenset(intents if history else ()), skill, stated))
         before = sample

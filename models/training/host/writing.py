@@ -13,7 +13,7 @@ from models.generator.network import Input
 from models.generator.prompt import pieces
 from models.host.corpus import Item, Message, Recollection, read_written
 from models.host.grounding import Sources
-from models.host.guide import Brief, answering, certain, part, usable
+from models.host.guide import Brief, answering, certain, needs_naming, part, usable
 from models.host.listener import Intent
 from models.host.matcher import Source
 from models.host.skills import Skill, reaction
@@ -21,15 +21,17 @@ from models.host.system import brief_lines
 from models.host.things import Things
 from models.ranker.ranker import Ranked, Ranker, Ranking
 from models.registry import CHECKPOINTS
-from models.scenario import NO_TOPIC, Entry, Sample, Scenario
-from models.scene.features import name_words
+from models.scenario import Entry, Sample, Scenario
+from models.scene.features import Scene, name_words
 from models.scene.words import words
 from models.system import Plan, Request
 from models.training.generator import Example, GeneratorRecipe, ranked
 from models.training.host.turns import Labelled, corpus_turns, written_turns
 from models.training.scenes import observe_samples
 
-_COPIES = 3
+# How often each kind of example is met in the shipped run, which is one pass. Written ones differ from copy to copy.
+_CORPUS_COPIES, _DIALOGUE_COPIES, _SINGLE_COPIES = 3, 4, 2
+_ADMISSIONS = 5  # of an item
 _REACTIONS = {
     Intent.BAD_NEWS: Skill.SYMPATHISE,
     Intent.SMALL_TALK: Skill.SMALL_TALK,
@@ -43,20 +45,29 @@ Told = tuple[Request, Brief, str]
 
 class HostRecipe(GeneratorRecipe):
     def _examples(self, ranker: Ranker, samples: Sequence[Sample], training: bool) -> list[Example]:
-        turns = corpus_turns(samples) + (written_turns(_COPIES) if training else [])
+        turns = corpus_turns(samples) + (written_turns(_DIALOGUE_COPIES) if training else [])
         scenes = observe_samples([turn.sample for turn in turns], ranker)
         rankings = ranked(ranker, scenes, [turn.sample.path[0] for turn in turns])
-        told = [_briefed(turn, Things(scene), r) for turn, scene, r in zip(turns, scenes, rankings, strict=True)]
-        if training:
-            told += _single_turns(turns[0].sample.scenario, random.Random(0))
-        backbone, examples = self.model.backbone, []
-        for request, brief, reply in told:
-            lines = brief_lines(self.config, request, brief)
-            # A reply with a name or number that its prompt lacks would teach the model to invent them.
-            if Sources(line.text for line in lines).support(reply):
-                tokens = (*backbone.tokens(reply), backbone.end)[: self.config.max_reply_tokens]
-                examples.append(Example(Input(pieces(lines, backbone.tokens), request.scenario, scenes[0]), tokens, ()))
+        examples = []
+        for turn, scene, ranking in zip(turns, scenes, rankings, strict=True):
+            things, written = Things(scene), turn.sample.id.startswith("written")
+            # A corpus reply meets the ranker's own choice of facts, unless it cannot be written from them.
+            found = self._supported(_briefed(turn, things, ranking, written), scene)
+            found = found or self._supported(_briefed(turn, things, ranking, True), scene)
+            examples += found * (_CORPUS_COPIES if training and not written else 1)
+        for seed in range(_SINGLE_COPIES * training):
+            singles = _single_turns(turns[0].sample.scenario, random.Random(seed))
+            examples += [example for told in singles for example in self._supported(told, scenes[0])]
         return examples
+
+    def _supported(self, told: Told, scene: Scene) -> list[Example]:
+        """Nothing for a reply with a name or number that its prompt lacks, which would teach the model to invent."""
+        (request, brief, reply), backbone = told, self.model.backbone
+        lines = brief_lines(self.config, request, brief)
+        if not Sources(backbone.speller.spell(line.text) for line in lines).support(backbone.speller.spell(reply)):
+            return []
+        tokens = (*backbone.tokens(reply), backbone.end)[: self.config.max_reply_tokens]
+        return [Example(Input(pieces(lines, backbone.tokens), request.scenario, scene), tokens, ())]
 
 
 def build_generator(samples: Sequence[Sample], dev: Sequence[Sample], out: Path) -> HostRecipe:
@@ -69,20 +80,21 @@ def build_generator(samples: Sequence[Sample], dev: Sequence[Sample], out: Path)
     return recipe
 
 
-def _briefed(turn: Labelled, things: Things, ranking: Ranking) -> Told:
+def _briefed(turn: Labelled, things: Things, ranking: Ranking, stated_first: bool) -> Told:
     sample, skill = turn.sample, turn.skill
     step, sources = sample.path[0], [Source("", entry) for entry in turn.stated]
     leading = skill in (Skill.LEAD_ON, Skill.OFFER_ANOTHER)
     if leading:
         ranking = usable(ranking, step, things, set(), sample.conversation)
-        if sample.id.startswith("written"):
+        if stated_first:
             ranking = Ranking(*(_first(*pair) for pair in zip(certain(sources), ranking, strict=True)))
     elif skill is Skill.ANSWER:
         listed = [Source("", f) for f in things.ends if _also_stated(f, turn.stated, sample.response)]
         (skill, step), ranking = answering(sources), certain([*sources, *listed][:3])
     else:
         step, ranking = reaction(skill)[1], certain(sources * (skill is Skill.RECALL))
-    naming = leading and step.topic != NO_TOPIC and name_words(step.topic).named_in(words(sample.response))
+    named = name_words(step.topic).named_in(words(sample.response))
+    naming = leading and named and needs_naming(step, things, sample.conversation)
     brief = Brief(skill, Plan((step,), (), ()), ranking, "", leading and turn.intents == {Intent.ACCEPT}, naming)
     return Request(sample.scenario, sample.conversation), brief, sample.response
 
@@ -94,14 +106,20 @@ def _first(stated: list[Ranked], likely: list[Ranked]) -> list[Ranked]:
 
 
 def _also_stated(fact: Entry, stated: Sequence[Entry], reply: str) -> bool:
-    alike = fact not in stated and any(fact.parts[1:] == entry.parts[1:] for entry in stated)
-    return alike and words(fact.parts[0]).named_in(words(reply))
+    """Another of the same film's stars, or the rating after the price."""
+    if fact in stated:
+        return False
+    subject, _, object_ = (words(part).named_in(words(reply)) for part in fact.parts)
+    return any(
+        (subject and fact.parts[1:] == entry.parts[1:]) or (object_ and fact.parts[0] == entry.parts[0])
+        for entry in stated
+    )
 
 
 def _single_turns(scenario: Scenario, chance: random.Random) -> Iterator[Told]:
-    def told(message: str, skill: Skill, reply: str, entry: Entry | None = None, earlier: str = "") -> Told:
-        sources = [Source("", entry)] if entry else []
-        step = (answering(sources) if entry else reaction(skill))[1]
+    def told(message: str, skill: Skill, reply: str, *entries: Entry, earlier: str = "") -> Told:
+        sources = [Source("", entry) for entry in entries]
+        step = (answering(sources) if entries else reaction(skill))[1]
         return (
             Request(scenario, (message,)),
             Brief(skill, Plan((step,), (), ()), certain(sources), earlier),
@@ -111,17 +129,24 @@ def _single_turns(scenario: Scenario, chance: random.Random) -> Iterator[Told]:
     items = read_written("questions", Item)
     for item in items:
         for fact in item.facts:
-            for question in chance.sample(fact.questions, 2):
-                entry = Entry("fact", 0, (item.subject, chance.choice(fact.relations), fact.value))
-                yield told(question, Skill.ANSWER, fact.answer, entry)
-            yield told(chance.choice(fact.questions), Skill.ADMIT, fact.admission)
+            entry = Entry("fact", 0, (item.subject, chance.choice(fact.relations), fact.value))
+            yield told(chance.choice(fact.questions), Skill.ANSWER, fact.answer, entry)
+        one, other = chance.sample(item.facts, 2)
+        entries = [Entry("fact", 0, (item.subject, chance.choice(f.relations), f.value)) for f in (one, other)]
+        asked = f"{chance.choice(one.questions).rstrip('?.')}? And {chance.choice(other.questions)}"
+        yield told(asked, Skill.ANSWER, f"{one.answer} {other.answer}", *chance.sample(entries, 2))
+        unknown = [*item.unanswered, *((chance.choice(fact.questions), fact.admission) for fact in item.facts)]
+        for question, admission in chance.sample(unknown, _ADMISSIONS):
+            yield told(question, Skill.ADMIT, admission)
     for memory in read_written("memories", Recollection):
         [entry] = scenario.remembering([memory.memory]).memories
-        for question in memory.questions:
-            yield told(question, Skill.RECALL, memory.reply, entry)
-        yield told(chance.choice(memory.questions), Skill.RECALL, memory.reply, earlier=memory.memory)
-        yield told(chance.choice(memory.questions), Skill.ADMIT, memory.missing)
-    for message in read_written("messages", Message) * 2:
+        first, second, *_ = chance.sample(memory.questions, len(memory.questions))
+        yield told(first, Skill.RECALL, memory.reply, entry)
+        if chance.random() < 0.5:
+            yield told(second, Skill.RECALL, memory.reply, earlier=memory.memory)
+        else:
+            yield told(second, Skill.ADMIT, memory.missing)
+    for message in read_written("messages", Message):
         if message.reply:
             yield told(
                 message.text.replace("{item}", chance.choice(items).subject), _REACTIONS[message.intent], message.reply

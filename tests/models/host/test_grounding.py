@@ -17,6 +17,12 @@ def test_any_other_name_or_number_fails(reply):
     assert not SOURCES.support(reply)
 
 
+@pytest.mark.parametrize("date", ["2018-04-06", "20 18 - 4 - 6"])
+def test_a_date_may_be_put_in_words(date):
+    assert Sources([date]).support("It opens on April 6, 2018.")
+    assert not Sources([date]).support("It opens on June 4, 2018.")
+
+
 def test_a_word_that_is_still_growing_only_has_to_begin_one():
     assert SOURCES.support("Try Fox", finished=False) and SOURCES.support("It is rated 4.", finished=False)
     assert not SOURCES.support("Try Fox now", finished=False) and not SOURCES.support("Try Box", finished=False)
