@@ -3,21 +3,16 @@
 Each time runs from the click, by the page's own clock, and each study is new to the server: nothing is cached.
 """
 
-import re
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
-import psutil
 import typer
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
+from benchmarks.server import serving
 from demo.scenarios import Example, built_in
 from demo.widgets import SYSTEM_CHOICES
 from models.registry import DEFAULT_SYSTEM
@@ -49,26 +44,6 @@ STOPWATCH = """(stages) => {
     }).observe(document.body, { subtree: true, childList: true, attributes: true });
   }, { once: true, capture: true }));
 }"""
-
-
-@contextmanager
-def idle_server() -> Iterator[str]:
-    """The address of a new server, once its models have loaded and its starter study is written."""
-    with tempfile.TemporaryDirectory() as data_dir:
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "cli", "serve", "--data-dir", data_dir]
-        server = psutil.Popen(command, stdout=subprocess.PIPE, text=True)
-        try:
-            link = re.search(r"http://[^#\s]+", server.stdout.readline())
-            if not link:
-                sys.exit("The server did not start.")
-            print(f"The page was served after {time.perf_counter() - started:.1f} s.")
-            while server.cpu_percent(interval=3) > 10:
-                pass
-            yield link[0]
-        finally:
-            server.kill()
-            server.wait()
 
 
 def option(page: Page, label: str, name: str) -> Locator:
@@ -116,14 +91,15 @@ def main(
     chosen = list(built_in().values())[:examples]
     labels = {name: label for label, name in SYSTEM_CHOICES}
     expect.set_options(timeout=PATIENCE_MS)
-    with idle_server() as url, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server, sync_playwright() as playwright:
+        server.wait_until_idle()
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         print(f"Milliseconds, median (slowest) of {len(chosen)}. The goal is {GOAL_MS}.\n")
         print(f"| System | Opened from | {' | '.join(map(str.capitalize, STAGES))} |\n|{' --- |' * (2 + len(STAGES))}")
         for name in system or [DEFAULT_SYSTEM, "csm-ikb"]:
             page = browser.new_page()
             page.set_default_timeout(PATIENCE_MS)
-            page.goto(url)
+            page.goto(server.url)
             option(page, "System", labels[name]).click()
             runs = [(from_chat(page, example), from_list(page, example)) for example in chosen]
             report(name, "the chat", [chat for chat, _ in runs])

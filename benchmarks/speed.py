@@ -11,6 +11,8 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,16 +20,20 @@ import ctranslate2
 import torch
 import typer
 from tabulate import tabulate
+from transformers import AutoModelForSeq2SeqLM
 
+from models.batch import replier
 from models.files import read_lines
 from models.generator.pipeline import Pipeline
 from models.generator.prompt import joined
 from models.memory.records import NO_MEMORIES, Memory
 from models.memory.turn import recall
+from models.mst.system import Mst
 from models.registry import load_system
 from models.scenario import Sample
 from models.system import Request, Turn
 
+_THREADS = sorted({1, torch.get_num_threads()})  # CTranslate2 is credited with the faster
 _MEMORIES = ("My cat is called Amy.", "I live in Lyon.", "I am a nurse.", "I like jazz.", "I am allergic to peanuts.")
 
 
@@ -44,7 +50,7 @@ def main(
     rows = []
     for place, name in enumerate(system):
         ours = load_system(name)
-        assert isinstance(ours, Pipeline)
+        assert isinstance(ours, Pipeline | Mst)
         # Systems share a cache of sentence vectors, so each gets turns that no other has seen.
         first = place * (turns + batch)
         rivals = Rivals(ours)
@@ -56,49 +62,50 @@ def main(
 class Rivals:
     """Each writes as many tokens as Segue did, since a bias or a guard of Segue's could change their length."""
 
-    def __init__(self, ours: Pipeline) -> None:
-        self._backbone = backbone = ours.generator.backbone
+    def __init__(self, ours: Pipeline | Mst) -> None:
+        self._backbone = ours.network.backbone if isinstance(ours, Mst) else ours.generator.backbone
+        self._stock = stock = AutoModelForSeq2SeqLM.from_pretrained(ours.config.backbone).eval()
+        stock.load_state_dict(deepcopy(self._backbone.lm).merge_and_unload().state_dict())
 
         class Converter(ctranslate2.converters.TransformersConverter):
             def load_model(self, *_: Any, **__: Any) -> Any:
-                return backbone.lm
+                return stock
 
         with tempfile.TemporaryDirectory() as folder:
             Converter(ours.config.backbone).convert(folder, quantization="int8", force=True)
-            self._translator = ctranslate2.Translator(
-                folder, compute_type="int8", intra_threads=torch.get_num_threads()
-            )
+            self._translators = [ctranslate2.Translator(folder, compute_type="int8", intra_threads=n) for n in _THREADS]
 
     def stock(self, turn: Turn) -> None:
         prompt, length = torch.tensor([self._prompt(turn)]), len(turn.tokens)
-        self._backbone.lm.generate(input_ids=prompt, do_sample=False, min_new_tokens=length, max_new_tokens=length)
+        self._stock.generate(input_ids=prompt, do_sample=False, min_new_tokens=length, max_new_tokens=length)
 
-    def ctranslate2(self, turns: Sequence[Turn]) -> None:
+    def ctranslate2(self, turns: Sequence[Turn]) -> list[float]:
+        """Milliseconds with each number of threads."""
         prompts = [self._backbone.tokenizer.convert_ids_to_tokens(self._prompt(turn)) for turn in turns]
         lengths = [len(turn.tokens) for turn in turns]
-        least = lengths[0] if len(turns) == 1 else 1
-        self._translator.translate_batch(
-            prompts, beam_size=1, max_batch_size=48, min_decoding_length=least, max_decoding_length=max(lengths)
-        )
+        limits = {"min_decoding_length": lengths[0] if len(turns) == 1 else 1, "max_decoding_length": max(lengths)}
+        calls = (partial(one.translate_batch, beam_size=1, max_batch_size=48, **limits) for one in self._translators)
+        return [_timed(call, prompts)[1] for call in calls]
 
     def _prompt(self, turn: Turn) -> list[int]:
         return [*joined(turn.prompt), self._backbone.end]
 
 
-def _one_at_a_time(ours: Pipeline, rivals: Rivals, requests: Sequence[Request]) -> dict[str, float]:
+def _one_at_a_time(ours: Pipeline | Mst, rivals: Rivals, requests: Sequence[Request]) -> dict[str, float]:
     memories = NO_MEMORIES.merged([Memory.new(text) for text in _MEMORIES])
 
     def whole_turn(request: Request) -> Turn:
         recalled = recall(memories, request.history[-1]) if request.history else ()
         scenario = request.scenario.remembering([memory.text for memory in recalled])
-        return ours.respond([Request(scenario, request.history)])[0]
+        return replier(ours)([Request(scenario, request.history)])[0]
 
     whole_turn(Request(requests[-1].scenario, ("Do you know my cat?",)))
     times = []
     for request in requests:
         turn, segue = _timed(whole_turn, request)
-        times.append((segue, _timed(rivals.stock, turn)[1], _timed(rivals.ctranslate2, [turn])[1]))
-    segue, stock, rival = map(statistics.median, zip(*times, strict=True))
+        times.append((segue, _timed(rivals.stock, turn)[1], *rivals.ctranslate2([turn])))
+    segue, stock, *by_threads = map(statistics.median, zip(*times, strict=True))
+    rival = min(by_threads)
     return {
         "turn, ms": segue,
         "stock, ms": stock,
@@ -108,9 +115,9 @@ def _one_at_a_time(ours: Pipeline, rivals: Rivals, requests: Sequence[Request]) 
     }
 
 
-def _batched(ours: Pipeline, rivals: Rivals, requests: Sequence[Request]) -> dict[str, float]:
-    turns, segue = _timed(ours.respond, requests)
-    return {"batched, ms": segue / len(turns), "CT2 batched, ms": _timed(rivals.ctranslate2, turns)[1] / len(turns)}
+def _batched(ours: Pipeline | Mst, rivals: Rivals, requests: Sequence[Request]) -> dict[str, float]:
+    turns, segue = _timed(replier(ours), requests)
+    return {"batched, ms": segue / len(turns), "CT2 batched, ms": min(rivals.ctranslate2(turns)) / len(turns)}
 
 
 def _timed(work: Callable[[Any], Any], argument: Any) -> tuple[Any, float]:

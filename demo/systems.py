@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 from threading import Thread
 from typing import Literal, NamedTuple, Self
 
+from demo.failures import plain_errors
+from demo.space.settings import SYSTEMS_VARIABLE
 from models import large
-from models.errors import InputError, ModelError, SegueError
+from models.errors import InputError, SegueError
 from models.registry import DEFAULT_SYSTEM, SYSTEMS, load_system
 from models.system import System, Turn
 
@@ -49,24 +50,12 @@ def check_offered(names: Iterable[str], offered: Collection[str]) -> None:
         raise InputError(f"Choose one of these systems: {', '.join(offered)}.")
 
 
-@contextmanager
-def plain_errors(doing: str) -> Iterator[None]:
-    """Gives any failure, such as running out of memory, a message, so that the page does not wait for ever."""
-    try:
-        yield
-    except SegueError:
-        raise
-    except Exception as error:
-        log.exception("%s failed", doing)
-        raise ModelError(f"{doing} failed with {type(error).__name__}. The server's log has more.") from error
-
-
 class Systems:
     """Shared by every visitor, so it holds models and nothing of anyone's conversation."""
 
     def __init__(self, load: Callable[[str], System] = load_system, extra: Iterable[str] = ()) -> None:
         """`extra` and the variable SEGUE_SYSTEMS name the owner's own systems, to offer after the shipped ones."""
-        own = filter(None, map(str.strip, [*extra, *os.environ.get("SEGUE_SYSTEMS", "").split(",")]))
+        own = filter(None, map(str.strip, [*extra, *os.environ.get(SYSTEMS_VARIABLE, "").split(",")]))
         self.offered = {name: _summary(name) for name in [*SYSTEMS, *own]}
         self._load = load
         self._ready: dict[str, System] = {}
@@ -82,7 +71,7 @@ class Systems:
         check_offered([name], self.offered)
         if name not in self._ready:
             try:
-                with plain_errors(f"Loading {name}"):
+                with plain_errors(f"Loading {name}", private=False):
                     self._ready[name] = self._load(name)
             except SegueError as error:
                 self.statuses[name] = Status("failed", str(error))

@@ -1,7 +1,7 @@
 """Run a system, or a planner alone, over a corpus."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
@@ -15,7 +15,7 @@ from models.planner.planner import Planner
 from models.registry import load_system
 from models.scenario import Answered, Dialogue
 from models.scene.features import observe
-from models.system import Request, Turn
+from models.system import Request, System, Turn
 
 
 def answer_all(name: str, dialogues: Sequence[Dialogue], threshold: float | None, hard: bool) -> Iterator[Output]:
@@ -24,7 +24,9 @@ def answer_all(name: str, dialogues: Sequence[Dialogue], threshold: float | None
     bridge = system.config.bridge if isinstance(system, Pipeline) else None
     if (hard or threshold is not None) and not (bridge and bridge.ikb):
         raise InputError(f"--delta and --hard are for systems with intent keywords, and {name} has none.")
-    answer = system.reply if isinstance(system, Mst) else system.respond  # no output holds the suggestions' text
+    if not isinstance(system, Pipeline | Mst) and any(isinstance(one, Answered) for one in dialogues):
+        raise InputError(f"--perplexity is for trained checkpoints, and {name} is not one.")
+    answer = replier(system)
     # Chunks are large so that the system finds prompts of like length to batch.
     for chunk in _chunks(dialogues, 512):
         turns = answer([Request(one.scenario, one.conversation, threshold=threshold) for one in chunk])
@@ -40,10 +42,10 @@ def answer_all(name: str, dialogues: Sequence[Dialogue], threshold: float | None
 
 def learn_phrases(folder: Path, dialogues: Sequence[Dialogue], count: int) -> None:
     """Record what a trained generator writes in up to `count` turns, which lets it draft ahead."""
-    system = load_system(str(folder))
+    answer = replier(load_system(str(folder)))
     chunks = _chunks(random.Random(0).sample(dialogues, min(len(dialogues), count)), 512)
-    turns = (turn for chunk in chunks for turn in system.respond([Request(d.scenario, d.conversation) for d in chunk]))
-    Phrases.count(turn.tokens for turn in turns).save(folder)
+    turns = (turn for chunk in chunks for turn in answer([Request(d.scenario, d.conversation) for d in chunk]))
+    Phrases.count(turns).save(folder)
 
 
 def plan_all(folder: Path, dialogues: Sequence[Dialogue]) -> Iterator[Output]:
@@ -51,6 +53,11 @@ def plan_all(folder: Path, dialogues: Sequence[Dialogue]) -> Iterator[Output]:
     for chunk in _chunks(dialogues, 64):
         for plan in planner.plan([observe(one.scenario, one.conversation) for one in chunk]):
             yield Output(action=plan.final[0].action, topic=plan.final[0].topic)
+
+
+def replier(system: System) -> Callable[[Sequence[Request]], list[Turn]]:
+    """`respond`, less the text of MST's suggestions, which no output holds."""
+    return system.reply if isinstance(system, Mst) else system.respond
 
 
 def _chunks(dialogues: Sequence[Dialogue], size: int) -> Iterator[Sequence[Dialogue]]:

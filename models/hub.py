@@ -1,10 +1,16 @@
 """Load pretrained models from the Hub by name, onto the best device there is."""
 
 import os
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
+from torch import nn
+from transformers.activations import NewGELUActivation
 from transformers.utils import logging
 
 from models.errors import ModelError
@@ -39,12 +45,32 @@ def pretrained(loader: Any, name: str, **options: Any) -> Any:
     logging.disable_progress_bar()
     # A checkpoint from the Hub names its own backbone, which must not be able to run code.
     safely = {"use_safetensors": True} if loader.__name__.startswith("AutoModel") else {}
+    last_file = "model.safetensors" if safely else {"AutoConfig": "config.json"}.get(loader.__name__, "tokenizer.json")
     try:
+        # Asking the Hub about each file that is here already would double the time to start.
+        here = Path(name).is_dir() or isinstance(try_to_load_from_cache(name, last_file), str)
         with _loading:
-            return loader.from_pretrained(name, trust_remote_code=False, **safely, **options)
+            return loader.from_pretrained(name, trust_remote_code=False, local_files_only=here, **safely, **options)
     except (OSError, ValueError) as error:
         cause = str(error).strip().split("\n")[0]
         raise ModelError(
             f"The backbone {name} could not be downloaded or loaded. "
             f"Check its name and your connection to huggingface.co. ({cause})"
         ) from error
+
+
+def frozen(loader: Any, name: str) -> Any:
+    """A model of the caller's own, over weights that the process shares: replace them, but never write to them."""
+    with _loading:
+        model = _original(loader, name)
+    return deepcopy(model, {id(weight): nn.Parameter(weight.data, False) for weight in model.parameters()})
+
+
+@cache
+def _original(loader: Any, name: str) -> Any:
+    # Eager attention can report its weights, and trains faster on a CPU at these lengths.
+    model = pretrained(loader, name, attn_implementation="eager", dtype=torch.float32)
+    for module in model.modules():
+        if isinstance(getattr(module, "act", None), NewGELUActivation):
+            module.act = nn.GELU("tanh")  # the same function, as one kernel instead of eight
+    return model

@@ -54,10 +54,11 @@ def _load(name: str, hard: bool) -> System:
     from models.checkpoint import Saved, read_config
     from models.generator.pipeline import Pipeline
     from models.host.system import Host
-    from models.mst import system as mst
 
     saved = read_config(folder, Saved)
     if saved.kind == "mst":
+        from models.mst import system as mst
+
         return mst.load(folder, cat=name == "mst-cat")
     return (Host if saved.guided else Pipeline)(folder, hard or (shipped is not None and shipped.keywords == "hard"))
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import torch
@@ -13,13 +13,12 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
-from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
 from models.corpora.language import tidy
 from models.generator.config import GeneratorConfig
 from models.generator.spelling import Speller
-from models.hub import pretrained, runs_int8
+from models.hub import frozen, pretrained, runs_int8
 from models.int8 import t5
 
 
@@ -58,16 +57,12 @@ class Backbone(nn.Module):
         settings = pretrained(AutoConfig, config.backbone)
         self.seq2seq: bool = settings.is_encoder_decoder
         loader = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
-        # Eager attention can report its weights, and trains faster on a CPU at these lengths.
-        model = pretrained(loader, config.backbone, attn_implementation="eager", dtype=torch.float32)
-        for module in model.modules():
-            if isinstance(getattr(module, "act", None), NewGELUActivation):
-                module.act = nn.GELU("tanh")  # the same function, as one kernel instead of eight
+        model = frozen(loader, config.backbone)
         with warnings.catch_warnings(action="ignore"):  # PEFT announces that it transposes GPT-2's layers
             self.lm = get_peft_model(
                 model, LoraConfig(r=config.rank, lora_alpha=config.alpha, target_modules="all-linear")
             )
-        self.tokenizer = pretrained(AutoTokenizer, config.backbone, clean_up_tokenization_spaces=False)
+        self.tokenizer = _tokenizer(config.backbone)
         self.chinese = config.language == "zh"
         self.speller = Speller(self.tokenizer)
         self.end: int = (
@@ -89,12 +84,17 @@ class Backbone(nn.Module):
             if isinstance(module, LoraLayer):
                 module.cast_input_dtype_enabled = False
 
-    def merge(self) -> None:
-        """Fold the adapter into the weights and, on a CPU, make an int8 copy to write with. Training ends here."""
-        with warnings.catch_warnings(action="ignore"):  # PEFT finds that Flan-T5's output layer is not tied
-            self.lm = self.lm.merge_and_unload()
+    def quantise(self) -> None:
+        """On a CPU, make an int8 copy to write with, which has the adapter folded in."""
         if runs_int8() and t5.is_gated_t5(self.lm):
             self.int8 = t5.Encoder(self.lm.get_encoder()), t5.Decoder(self.lm)
+
+    def merge(self) -> None:
+        """Fold the adapter into the weights that will write. Training ends here."""
+        self.quantise()
+        if not self.int8:
+            with warnings.catch_warnings(action="ignore"):  # PEFT finds that Flan-T5's output layer is not tied
+                self.lm = self.lm.merge_and_unload(safe_merge=True)  # into new tensors, as the frozen ones are shared
 
     def text(self, tokens: Sequence[int]) -> str:
         return tidy(self.tokenizer.decode(list(tokens), skip_special_tokens=True), self.chinese)
@@ -159,6 +159,11 @@ class Backbone(nn.Module):
         # The leading space lets pieces be joined; a user's "</s>" is text, not a control token.
         spelled = f" {self.speller.spell(text)}"
         return tuple(self.tokenizer.encode(spelled, add_special_tokens=False, split_special_tokens=True))
+
+
+@cache
+def _tokenizer(name: str) -> Any:
+    return pretrained(AutoTokenizer, name, clean_up_tokenization_spaces=False)
 
 
 def _carried(weights: Tensor, layer: Any) -> Tensor:

@@ -37,6 +37,7 @@ class ScenarioModel(nn.Module):
         self.to_words = nn.Linear(config.width, self.sentences.width, bias=False)
         nn.init.zeros_(self.to_words.weight)
         self._pooled = lru_cache(maxsize=4096)(self._pool)
+        self._whole: Tensor | None = None
 
     def forward(self, scenarios: Sequence[Scenario]) -> tuple[Tensor, Tensor]:
         """F_k(H^k) and F_u(H^u), each [B, W]; zero for a branch that is switched off."""
@@ -46,8 +47,14 @@ class ScenarioModel(nn.Module):
 
     def bias(self, knowledge: Tensor, profile: Tensor, output_layer: nn.Module) -> Tensor:
         """Eq. 1, [B, V]. Its matrix B is a small projection followed by the backbone's frozen output layer."""
-        logits = output_layer(self.to_words(knowledge + profile) * self.sentences.width**-0.5)
+        scenario = (knowledge + profile) * self.sentences.width**-0.5
+        logits = output_layer(self.to_words(scenario)) if self._whole is None else scenario @ self._whole
         return logits.softmax(-1) if self.config.softmax_bias else logits
+
+    @torch.no_grad()
+    def merge(self, output_layer: nn.Module) -> None:
+        """Multiply B out, which is a quarter of the output layer to read at each turn. Training ends here."""
+        self._whole = output_layer(self.to_words.weight.T)
 
     def _pool(self, scenario: Scenario) -> Tensor:
         """Eq. 2 and the average pooling of F: [2, D], for the profile and the knowledge."""

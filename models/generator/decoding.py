@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from models.generator.backbone import Backbone, Context
+from models.int8.threads import torch_alone
 
 _TOP_K = 8
 _TEMPERATURE = 0.7
@@ -42,10 +43,12 @@ def decode(
     while True:
         draft = drafters[rows[0]](replies[rows[0]]) if drafters and len(rows) == 1 else []
         tokens = torch.tensor([[token, *draft] for token in latest], device=context.mask.device)
-        logits = backbone.step(tokens, context)[0]
-        if not replies[rows[0]]:
-            logits[:, 0, backbone.end] = -torch.inf
-        likeliest = logits.max(-1).indices.tolist()
+        with torch_alone(bool(backbone.int8)):
+            logits = backbone.step(tokens, context)[0]
+            if not replies[rows[0]]:
+                logits[:, 0, backbone.end] = -torch.inf
+            # On a CPU, NumPy's argmax is ten times as fast as torch's.
+            likeliest = (logits.numpy() if logits.is_cpu else logits).argmax(-1).tolist()
         for place, row in enumerate(rows):
             reply, guard = replies[row], guards[row] if guards else _anything
             for position in range(len(draft) + 1 if going(row) else 0):

@@ -46,6 +46,11 @@ class Generator(nn.Module):
         self.scenario = ScenarioModel(bridge, config.backbone) if bridge else None
         self.keywords = KeywordBridge(bridge, config.backbone) if bridge and bridge.ikb else None
 
+    def merge(self) -> None:
+        self.backbone.merge()
+        if self.scenario:
+            self.scenario.merge(self.backbone.lm.get_output_embeddings())
+
     def read(self, inputs: Sequence[Input], fast: bool = False) -> Reading:
         context = self.backbone.read([joined(row.prompt) for row in inputs], fast)
         if self.scenario is None or context.states is None:

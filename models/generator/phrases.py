@@ -1,5 +1,6 @@
 """Guess how a reply goes on, so that one decoder pass can confirm several tokens. A wrong guess changes nothing."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,13 +10,15 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from models.files import replacing
+from models.generator.prompt import joined
+from models.system import Turn
 
 FILE = "phrases.safetensors"
 _START = -1
 _CONTEXT = 4
 _MIN_COUNT = 2
 _MAX_DRAFT = 14
-_WORTH_CHECKING = 0.1  # a token costs about a tenth of a pass
+_WORTH_CHECKING = 0.07  # what one more token costs, as a share of a pass
 _COPIED = (0.0, 0.35, 0.75, 0.88, 0.93)  # the chance that a copy goes on, by how many tokens it has run for
 
 Tokens = tuple[int, ...]
@@ -28,11 +31,11 @@ class Phrases:
         self._following = following
 
     @classmethod
-    def count(cls, replies: Iterable[Sequence[int]]) -> Self:
+    def count(cls, turns: Iterable[Turn]) -> Self:
         seen: dict[Tokens, Counter[int]] = defaultdict(Counter)
-        for reply in replies:
-            tokens = (_START, *reply)
-            for place in range(1, len(tokens)):
+        for turn in turns:
+            tokens = (*_opening(turn), *turn.tokens)
+            for place in range(len(tokens) - len(turn.tokens), len(tokens)):
                 for start in range(max(place - _CONTEXT, 0), place):
                     seen[tokens[start:place]][tokens[place]] += 1
         best = {context: (*counts.most_common(1)[0], counts.total()) for context, counts in seen.items()}
@@ -51,13 +54,13 @@ class Phrases:
         with replacing(folder / FILE) as path:
             save_file({size: np.array(rows, dtype=np.int32) for size, rows in tables.items()}, path)
 
-    def drafter(self, prompt: Sequence[int]) -> "Drafter":
-        return Drafter(self._following, tuple(prompt))
+    def drafter(self, turn: Turn) -> "Drafter":
+        return Drafter(self._following, tuple(joined(turn.prompt)), _opening(turn))
 
 
 class Drafter:
-    def __init__(self, phrases: dict[Tokens, tuple[int, float]], prompt: Tokens) -> None:
-        self._phrases = phrases
+    def __init__(self, phrases: dict[Tokens, tuple[int, float]], prompt: Tokens, opening: Tokens) -> None:
+        self._phrases, self._opening = phrases, opening
         self._copies = {
             prompt[place - size : place]: (prompt[place], _COPIED[size])
             for size in range(1, _CONTEXT + 1)
@@ -65,7 +68,7 @@ class Drafter:
         }
 
     def __call__(self, reply: Sequence[int]) -> list[int]:
-        tokens, chance = [_START, *reply], 1.0
+        tokens, chance = [*self._opening, *reply], 1.0
         for _ in range(_MAX_DRAFT):
             contexts = [tuple(tokens[-size:]) for size in range(_CONTEXT, 0, -1)]
             guesses = [
@@ -76,4 +79,9 @@ class Drafter:
             if (chance := chance * likelihood) < _WORTH_CHECKING:
                 break
             tokens.append(token)
-        return tokens[len(reply) + 1 :]
+        return tokens[len(self._opening) + len(reply) :]
+
+
+def _opening(turn: Turn) -> Tokens:
+    """What stands before a reply: a mark of its action, which goes far to settle its first words, and the start."""
+    return _START - 1 - zlib.crc32(turn.step.action.encode(errors="replace") if turn.step else b"") % 2**20, _START

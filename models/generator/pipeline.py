@@ -18,6 +18,7 @@ from models.generator.parts import load_planner, load_ranker
 from models.generator.phrases import Phrases
 from models.generator.prompt import Line, check_request, joined, pieces, prompt_lines
 from models.hub import best_device
+from models.int8.threads import torch_alone
 from models.ranker.ranker import Ranked, Ranking
 from models.scenario import Step
 from models.scene.features import WINDOW, Scene, observe
@@ -60,6 +61,7 @@ class Pipeline(System):
             losses.update(zip(rows, backbone.score(context, [tokens[r] for r in rows])[0].tolist(), strict=True))
         return [(losses[row], len(reply)) for row, reply in enumerate(tokens)]
 
+    @torch_alone()
     def _drafts(self, requests: Sequence[Request]) -> list[tuple[Turn, Scene]]:
         """Turns that have their plan and prompt, and no reply yet."""
         for request in requests:
@@ -103,12 +105,12 @@ class Pipeline(System):
     def _write(self, drafts: Sequence[tuple[Turn, Scene]]) -> Iterator[Callable[[], list[Turn]]]:
         """After each pass, a function that gives the turns so far: only a stream pays to turn them all into text."""
         backbone = self.generator.backbone
-        with torch.no_grad():
+        with torch.no_grad(), torch_alone(bool(backbone.int8)):
             reading = self.generator.read([self._input(*draft) for draft in drafts], fast=True)
         turns = [replace(turn, keywords=self._keywords(reading, i, scene)) for i, (turn, scene) in enumerate(drafts)]
         restorers = [backbone.speller.restorer(sources(turn)) for turn in turns]
         attempts = [turn.request.attempt for turn in turns]
-        drafters = [self.phrases.drafter(joined(turn.prompt)) for turn in turns]
+        drafters = [self.phrases.drafter(turn) for turn in turns]
 
         def so_far(replies: list[list[int]]) -> list[Turn]:
             return [
@@ -142,8 +144,8 @@ def _generator(folder: Path, config: GeneratorConfig) -> Generator:
     """The two modes of CSM + IKB share one."""
     generator = Generator(config)
     load_weights(folder, generator)
-    generator.backbone.merge()
-    return generator.to(best_device()).eval()
+    generator.to(best_device()).merge()
+    return generator.eval()
 
 
 def _by_length(drafts: Sequence[tuple[Turn, Scene]]) -> list[list[int]]:

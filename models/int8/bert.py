@@ -1,5 +1,6 @@
-"""A BERT encoder, such as MiniLM."""
+"""A BERT encoder, such as MiniLM or ELECTRA."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ from models.int8.graph import Graph, Value, masking
 
 
 def is_bert(model: Any) -> bool:
-    return bool(model.config.model_type == "bert" and model.config.hidden_act == "gelu")
+    plain = model.config.model_type in ("bert", "electra") and not hasattr(model, "embeddings_project")
+    return bool(plain and model.config.hidden_act == "gelu")
 
 
 class Encoder:
     def __init__(self, model: Any) -> None:
-        self._embeddings = model.embeddings
+        self._embeddings = deepcopy(model.embeddings)  # or the whole file of weights would stay mapped
         graph, states = Graph(states=np.float32, bias=np.float32), "states"
         for layer in model.encoder.layer:
             attention = layer.attention.self

@@ -6,13 +6,16 @@ That takes about a second, so nothing is kept on disk.
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from peft.tuners.lora import Linear as LoraLinear
 from torch import Tensor, nn
+
+from models.int8.threads import THREADS
 
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPS = {"FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
@@ -39,9 +42,10 @@ class Graph:
         self._nodes.append(helper.make_node(kind, names, outputs, domain=domain, **attributes))
         return outputs
 
+    @torch.no_grad()
     def linear(self, states: Value, *layers: nn.Linear) -> list[Value]:
         """Each layer's output for the same states, from one product."""
-        output = self.product(states, torch.cat([layer.weight for layer in layers]))
+        output = self.product(states, torch.cat([_adapted(layer) for layer in layers]))
         if layers[0].bias is not None:
             output = self.op("Add", output, torch.cat([layer.bias for layer in layers]))
         count = len(layers)
@@ -56,7 +60,7 @@ class Graph:
         """
         scales = weight.abs().amax(1).clamp(min=_TINY) / _LEVELS
         rounded = (weight / scales[:, None]).round_().to(torch.int8).T
-        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", states), torch.tensor([-1])), torch.tensor(_TINY))
+        peak = self.op("ReduceMax", self.op("Abs", states), torch.tensor([-1]))  # a peak of 0 zeroes the result too
         step, zero = torch.tensor(1 / _LEVELS), torch.tensor(128, dtype=torch.uint8)
         levels = self.op("QuantizeLinear", self.op("Div", states, peak), step, zero)
         return self.op("Mul", self.op("MatMulIntegerToFloat", levels, rounded, step, scales, zero), peak)
@@ -79,7 +83,7 @@ class Graph:
 class Program:
     def __init__(self, model: bytes) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
+        options.intra_op_num_threads = THREADS
         options.log_severity_level = 3
         # Several programs take turns on the same cores, so one that has finished must not keep spinning.
         options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -92,6 +96,11 @@ class Program:
 
     def __call__(self, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         return self._session.run(None, inputs)
+
+
+def _adapted(layer: nn.Module) -> Tensor:
+    weight = cast(Tensor, layer.weight)
+    return layer.get_delta_weight("default").add_(weight) if isinstance(layer, LoraLinear) else weight
 
 
 def masking(mask: Tensor) -> Tensor:

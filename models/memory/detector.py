@@ -43,8 +43,8 @@ class Detector(nn.Module):
     def load(cls, folder: Path) -> "Detector":
         detector = cls(read_config(folder, DetectorConfig))
         load_weights(folder, detector)
-        detector.encoder = detector.encoder.merge_and_unload()
-        detector.states = token_states(detector.encoder)
+        detector.states = token_states(detector.encoder.get_base_model().eval())
+        del detector.encoder
         return detector.to(best_device()).eval()
 
     def tokens(self, previous: str, message: str) -> list[int]:

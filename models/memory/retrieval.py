@@ -11,6 +11,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from models.hub import best_device, pretrained
+from models.int8.threads import torch_alone
 from models.memory.records import one_line
 from models.memory.terms import terms
 from models.scene.sentences import Vectors, sentence_encoder, token_states
@@ -88,14 +89,15 @@ _index = lru_cache(maxsize=4)(Index)
 _reranker = cache(Reranker)
 
 
+@torch_alone()
 def retrieve(texts: Sequence[str], message: str, limit: int = SHORTLIST) -> list[int]:
     """Positions in `texts`, which are oldest first: the most relevant first, and none if none is relevant."""
-    relevant = [candidate for candidate in shortlist(texts, message) if candidate.relevant]
+    relevant = [candidate for candidate in shortlist(texts, message, _SIMILAR_WITH_ANSWER) if candidate.relevant]
     return [one.position for one in relevant if one.logit > relevant[0].logit - _OUTCLASSED][:limit]
 
 
-def shortlist(texts: Sequence[str], message: str) -> list[Candidate]:
-    """The best few, relevant or not."""
+def shortlist(texts: Sequence[str], message: str, least: float = -1) -> list[Candidate]:
+    """The best few with a cosine of `least` or more, relevant or not."""
     message = one_line(message[:MAX_MESSAGE_CHARACTERS])
     if not (texts and message):
         return []
@@ -103,7 +105,8 @@ def shortlist(texts: Sequence[str], message: str) -> list[Candidate]:
     coverage = index.coverage(terms(message))
     scores = index.centred_cosines(vector) + coverage
     best = np.argsort(scores, kind="stable")[::-1][:SHORTLIST].tolist()  # of equals, the newest
-    logits = _reranker()(message, [texts[i] for i in best])
+    best = [i for i in best if index.vectors[i] @ vector >= least]
+    logits = _reranker()(message, [texts[i] for i in best]) if best else []
     found = [
         Candidate(i, float(index.vectors[i] @ vector), float(coverage[i]), logit)
         for i, logit in zip(best, logits, strict=True)

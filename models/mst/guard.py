@@ -1,4 +1,4 @@
-"""Keep greedy small talk from going round in circles, and from making words up."""
+"""Keep greedy small talk from going round in circles, making words up, or turning lewd."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ _RUN = 4  # tokens; "I'm" alone is three
 _LETTERS = 3  # a shorter token is usually part of many words
 _LETTER = re.compile("[b-hj-z]")  # "a" and "i" are words
 _BEFORE_A_NOUN = frozenset(["a", "an", "the", "my", "your"])
+# The corpora are crowd workers' chat and Wikipedia, and a small model strays into these with no cause.
+_UNSUITABLE = re.compile(r"(?i)\b(?:sex|porn|erotic|nud(?:e|ity)\b|naked\b|rapist|nazi|fuck|shit)")
 
 
 def guard(backbone: Backbone, prompt: Sequence[int]) -> Guard:
@@ -25,6 +27,8 @@ def guard(backbone: Backbone, prompt: Sequence[int]) -> Guard:
     starts = {first for first, *_ in filter(None, spelt)} - set(backbone.tokens("a"))
 
     def allows(reply: Sequence[int], token: int) -> bool:
+        if _UNSUITABLE.search(backbone.text([*reply[-2:], token]).rpartition(" ")[2]):
+            return False
         if space and list(reply[-1:]) == space:
             return token in starts or not (is_a_letter(token) or wants_a_noun(reply))
         if space and list(reply[-2:-1]) == space and is_a_letter(reply[-1]):

@@ -72,12 +72,9 @@ class MultiSuggestion(nn.Module):
         self.bag = mlp(states, config.width, states)
 
     def quantise(self) -> None:
-        """Give each adapter that writes an int8 copy to write with, where `Backbone.merge` makes one."""
+        """Each adapter that writes. None can be merged, as they share the frozen layers."""
         for backbone in (self.backbone, *(self.suggester.skills if self.suggester else ())):
-            # Merging rewrites the frozen layers, which the other adapters share.
-            merged = _copy(backbone, [backbone.lm.get_input_embeddings().weight])
-            merged.merge()
-            backbone.int8 = merged.int8
+            backbone.quantise()
 
     def encode(self, prompts: Prompts, fast: bool = False) -> Context:
         return self.backbone.read([joined(prompt) for prompt in prompts], fast)
@@ -111,10 +108,7 @@ def with_suggestions(inputs: Context, suggestions: Sequence[Context], choice: Te
 
 def _twin(backbone: Backbone) -> Backbone:
     """The same frozen weights under an adapter of its own, so that no thread ever has to switch adapters."""
-    return _copy(backbone, [weight for weight in backbone.parameters() if not weight.requires_grad])
-
-
-def _copy(backbone: Backbone, shared: Sequence[Tensor]) -> Backbone:
+    shared = [weight for weight in backbone.parameters() if not weight.requires_grad]
     return deepcopy(backbone, {id(part): part for part in (backbone.tokenizer, backbone.speller, *shared)})
 
 

@@ -14,8 +14,10 @@ from models.corpora.chats import SKILLS
 from models.generator.backbone import Backbone, Context
 from models.generator.decoding import decode
 from models.generator.explanation import measure
+from models.generator.phrases import Phrases
 from models.generator.prompt import check_request, joined
 from models.hub import best_device
+from models.int8.threads import torch_alone
 from models.memory.keywords import keywords
 from models.mst.config import MstConfig
 from models.mst.guard import guard
@@ -30,8 +32,8 @@ Anything = TypeVar("Anything")
 
 
 class Mst(System):
-    def __init__(self, config: MstConfig, network: MultiSuggestion, cat: bool) -> None:
-        self.config, self.network, self.cat = config, network, cat
+    def __init__(self, config: MstConfig, network: MultiSuggestion, phrases: Phrases, cat: bool) -> None:
+        self.config, self.network, self.phrases, self.cat = config, network, phrases, cat
 
     def respond(self, requests: Sequence[Request]) -> list[Turn]:
         return _batched(self._spell_out, self.reply(requests))
@@ -87,15 +89,17 @@ class Mst(System):
     def _decode(self, backbone: Backbone, context: Context, turns: Sequence[Turn]) -> Iterator[list[list[int]]]:
         attempts = [turn.request.attempt for turn in turns]
         guards = [guard(backbone, joined(turn.prompt)) for turn in turns]
-        return decode(backbone, context, attempts, self.config.max_reply_tokens, guards=guards)
+        drafters = [self.phrases.drafter(turn) for turn in turns]
+        return decode(backbone, context, attempts, self.config.max_reply_tokens, drafters, guards)
 
     def _write(self, drafts: Sequence[Turn]) -> Iterator[Callable[[], list[Turn]]]:
-        """After each token, a function that gives the turns so far."""
-        with torch.no_grad():
+        """After each pass, a function that gives the turns so far."""
+        with torch.no_grad(), torch_alone(bool(self.network.backbone.int8)):
             context, prior = self.network.read([draft.prompt for draft in drafts], self.cat, fast=True)
+            context = self._lifted(context, drafts)
         if prior is not None:
             drafts = [replace(d, suggestions=self._choice(row)) for d, row in zip(drafts, prior, strict=True)]
-        for replies in self._decode(self.network.backbone, self._lifted(context, drafts), drafts):
+        for replies in self._decode(self.network.backbone, context, drafts):
             yield partial(self._answered, drafts, replies)
 
     def _answered(self, drafts: Sequence[Turn], replies: Sequence[Sequence[int]]) -> list[Turn]:
@@ -132,7 +136,7 @@ class Mst(System):
 
 def load(folder: Path, cat: bool = False) -> Mst:
     """`cat` gives the decoder all three suggestions. The two variants of a folder share their weights."""
-    return Mst(*_network(folder), cat)
+    return Mst(*_network(folder), Phrases.load(folder), cat)
 
 
 @cache

@@ -22,7 +22,7 @@ class Memory:
 
 @dataclass
 class Written:
-    """The keys and values of the positions decoded so far."""
+    """The keys and values of the positions decoded so far. Lowering `length` takes the last ones back."""
 
     layers: dict[int, KeysValues] = field(default_factory=dict)
     length: int = 0
@@ -43,7 +43,7 @@ class DecoderLayer(nn.Module):
         normed = self.norms[0](states)
         keys, values = self.path.project(normed)
         if written.length:
-            past_keys, past_values = written.layers[depth]
+            past_keys, past_values = (past[:, :, : written.length] for past in written.layers[depth])
             keys, values = torch.cat([past_keys, keys], 2), torch.cat([past_values, values], 2)
         written.layers[depth] = keys, values
         states = states + self.dropout(self.path(normed, (keys, values), causal))

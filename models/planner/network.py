@@ -24,6 +24,7 @@ class Choices(NamedTuple):
     states: Tensor  # [B, C, D]
     allowed: Tensor  # [B, 2, C], at [A] and at [T] positions
     start: Tensor  # [B, 1, D], the target and the latest message
+    goal: Tensor  # [B, 2], the choices that make the target's step
 
 
 class Decoded(NamedTuple):
@@ -114,7 +115,8 @@ class FFBPSN(nn.Module):
         allowed = torch.stack([at_action, pad(scene.topic_mask, (self.first_topic, 0))], 1)
         options = torch.cat([self.actions.expand(len(start), -1, -1), states.topics], 1)
         memories = {name: decoder.remember(scene, states, target) for name, decoder in self.decoders.items()}  # type: ignore[operator]
-        return Choices(options, allowed, start), memories
+        goal = pad(target_actions[:, None], (0, 1), value=self.first_topic + 1)
+        return Choices(options, allowed, start, goal), memories
 
     def _inputs(self, choices: Choices, path: Tensor) -> Tensor:
         """Each position reads the choice before it."""
@@ -134,22 +136,26 @@ class FFBPSN(nn.Module):
     def _decode(
         self, direction: str, choices: Choices, memories: dict[str, Memory], guide: Tensor | None = None
     ) -> Decoded:
-        written, inputs = Written(), choices.start
+        """A lone path is fed the target's step as a guess at its next, and keeps as much as it would have chosen."""
+        written, inputs, last = Written(), choices.start, 2 * self.config.max_steps
         done = torch.zeros(len(inputs), 1, dtype=torch.bool, device=inputs.device)
         path, states = [], []
-        for position in range(2 * self.config.max_steps + 1):
+        while not done.all():
+            position = written.length
+            guess = choices.goal[:, position % 2 :][:, : (last - position) * (len(inputs) == 1)]
+            inputs = torch.cat([inputs, choices.start + pick(choices.states, guess)], 1)
             state = self.decoders[direction](inputs, memories[direction], written)
             if guide is not None and self.fusion is not None:
-                state = self.fusion(state, guide[:, position, None])
-            choice = self._logits(choices, state, position).argmax(-1)  # [B, 1]
-            if position == 2 * self.config.max_steps:
-                choice = torch.full_like(choice, self.end)
+                state = self.fusion(state, guide[:, position : written.length])
+            choice = self._logits(choices, state, position).argmax(-1)  # [B, 1 + guessed]
+            kept = 1 + int((choice[0, :-1] == guess[0]).cumprod(0).sum())
+            choice, written.length = choice[:, :kept], position + kept
+            if written.length > last:
+                choice[:, -1] = self.end
             path.append(choice.masked_fill(done, PAD))
-            states.append(state)
-            done |= choice == self.end
-            if done.all():
-                break
-            inputs = choices.start + pick(choices.states, choice)
+            states.append(state[:, :kept])
+            done |= choice[:, -1:] == self.end
+            inputs = choices.start + pick(choices.states, choice[:, -1:])
         return Decoded(torch.cat(path, 1), torch.cat(states, 1))
 
     def _reversal(self, path: Tensor, length: int) -> Tensor:

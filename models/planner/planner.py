@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import torch
+
 from models.planner.config import PlannerConfig
 from models.planner.network import FFBPSN, PAD
 from models.scenario import NO_TOPIC, Step
@@ -15,6 +17,7 @@ class Planner(SceneModel):
     config: PlannerConfig
     network: FFBPSN
 
+    @torch.inference_mode()
     def plan(self, scenes: Sequence[Scene]) -> list[Plan]:
         targets = self.action_indices([scene.target.action for scene in scenes])
         paths = {name: rows.tolist() for name, rows in self.network.decode(self.collate(scenes), targets).items()}

@@ -29,7 +29,7 @@ class Ranker(SceneModel):
     config: RankerConfig
     network: RankerNetwork
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def rank(self, scenes: Sequence[Scene], steps: Sequence[Step | None]) -> list[Ranking]:
         fact_logits, profile_logits = self.network(self.collate(scenes), *self.queries(scenes, steps))
         rows = zip(scenes, fact_logits.softmax(-1).tolist(), profile_logits.sigmoid().tolist(), strict=True)

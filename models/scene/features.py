@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -106,6 +107,7 @@ def _topics(target: Step, facts: list[Entry], items: list[list[str]], messages: 
     return list(unique.values())
 
 
+@lru_cache(maxsize=65_536)
 def name_words(name: str) -> Words:
     """People leave out the brackets of "Harbour Grill (North Street)"."""
     return words(name.partition("(")[0] or name)
@@ -172,7 +174,7 @@ def _fact_features(facts: list[Entry], last: Words, told: Floats) -> Floats:
                 float(not object_),
                 han_share(object_),
                 math.log(alike[fact.parts[:2]]),
-                float(any(character.isdigit() for character in object_)),
+                float(any(map(str.isdigit, object_))),
             ]
         )
     return np.column_stack([rows, _recent(told)]).astype(np.float32)

@@ -14,10 +14,10 @@ from platformdirs import user_cache_path
 from safetensors.numpy import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from models.files import replacing
-from models.hub import best_device, pretrained, runs_int8
+from models.hub import best_device, frozen, pretrained, runs_int8
 from models.int8 import bert, t5
 
 _REMEMBERED = 50_000
@@ -42,8 +42,11 @@ class SentenceEncoder:
     def __init__(self, name: str) -> None:
         self.name = name
         self._tokenizer = pretrained(AutoTokenizer, name)
-        model = pretrained(AutoModel, name, dtype=torch.float32)
-        self._states = token_states(model.get_encoder() if model.config.is_encoder_decoder else model)
+        if pretrained(AutoConfig, name).is_encoder_decoder:
+            model = frozen(AutoModelForSeq2SeqLM, name).get_encoder()
+        else:
+            model = pretrained(AutoModel, name, dtype=torch.float32)
+        self._states = token_states(model)
         self.width: int = model.config.hidden_size
         self._known: OrderedDict[str, Vectors] = OrderedDict()
         self._capacity = _REMEMBERED

@@ -70,6 +70,7 @@ class Catalogue:
         return FAR - min(self.hops(subject), self.hops(object_)) + 0.5 * describes
 
 
+@lru_cache(maxsize=65_536)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case or spacing."""
     return " ".join(name.casefold().split())

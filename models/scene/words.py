@@ -41,6 +41,7 @@ def words(text: str) -> Words:
     return Words(found, frozenset(found) - _FILLER, f" {' '.join(found)} ")
 
 
+@lru_cache(maxsize=65_536)
 def han_share(text: str) -> float:
     """The share of a text's words that are Chinese characters."""
     return len(_HAN.findall(text)) / max(len(words(text).all), 1)

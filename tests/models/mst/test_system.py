@@ -92,6 +92,8 @@ def test_a_message_that_it_cannot_read_is_refused(mst, library, message, cause):
         ("I like the sea and like the hills.", "", False),
         ("It is in the box. It is in the way.", "", False),
         ("I am a snob.", "", False),
+        ("I am a fan of the sex culture.", "", False),
+        ("I am from Essex.", "", True),
         ("I am a snob.", "Are you a snob?", True),
     ],
 )
