@@ -14,11 +14,12 @@ app = typer.Typer()
 
 Name = Literal[
     "planner", "ranker", "ranker-no-plan", "ff-bpsn", "t5", "csm-ikb", "detector", "extractor", "mst", "mst-persona",
-    "segue-listener", "segue-sifter", "segue-matcher", "segue-planner", "segue-ranker", "segue",
+    "segue-listener", "segue-interpreter", "segue-sifter", "segue-matcher", "segue-planner", "segue-ranker", "segue",
 ]  # fmt: skip
 _GENERATORS = ("ff-bpsn", "t5", "csm-ikb")
+_READERS = ("segue-listener", "segue-interpreter", "segue-sifter", "segue-matcher")
 _ONLY_FOR = {
-    "sentences": ("planner", "ranker", "ranker-no-plan", "segue-listener", "segue-sifter", "segue-matcher"),
+    "sentences": ("planner", "ranker", "ranker-no-plan", *_READERS),
     **dict.fromkeys(("preset", "layers", "variant"), ("planner",)),
     **dict.fromkeys(("backbone", "rank"), (*_GENERATORS, "mst")),
     "ranker": (*_GENERATORS, "segue"),

@@ -17,7 +17,7 @@ from models.files import read_json
 # All that a system loads. A training run's other files stay at home, and nothing pickled is ever fetched.
 _FILES = tuple(
     f"{part}{name}"
-    for part in ("", "planner/", "ranker/", "listener/", "sifter/", "matcher/")
+    for part in ("", "planner/", "ranker/", "listener/", "interpreter/", "sifter/", "matcher/")
     for name in ("config.json", "model.safetensors", "phrases.safetensors")
 )
 _SYSTEM_KINDS = ("generator", "mst")

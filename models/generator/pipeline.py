@@ -17,7 +17,7 @@ from models.generator.network import Generator, Input, Reading
 from models.generator.parts import load_planner, load_ranker
 from models.generator.phrases import Phrases
 from models.generator.prompt import Line, check_request, joined, pieces, prompt_lines
-from models.hub import best_device
+from models.hub import best_device, runs_int8
 from models.int8.threads import torch_alone
 from models.ranker.ranker import Ranked, Ranking
 from models.scenario import Step
@@ -25,6 +25,7 @@ from models.scene.features import WINDOW, Scene, observe
 from models.system import DEFAULT_THRESHOLD, Explanation, Keyword, Plan, Request, System, Turn
 
 _BATCH = 48
+_INT8_BATCH = 16  # more, and the keys and values of the prompts no longer fit a CPU's cache
 
 
 class Pipeline(System):
@@ -150,7 +151,8 @@ def _generator(folder: Path, config: GeneratorConfig) -> Generator:
 
 def _by_length(drafts: Sequence[tuple[Turn, Scene]]) -> list[list[int]]:
     order = sorted(range(len(drafts)), key=lambda row: len(joined(drafts[row][0].prompt)))
-    return [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
+    size = _INT8_BATCH if runs_int8() else _BATCH
+    return [order[start : start + size] for start in range(0, len(order), size)]
 
 
 def _forced(plan: Plan, step: Step | None) -> Plan:

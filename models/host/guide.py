@@ -7,7 +7,8 @@ from pathlib import Path
 
 from models.generator.parts import own_or_shipped
 from models.host.listener import Intent, Listener
-from models.host.matcher import Matcher, Source
+from models.host.matcher import Expected, Matcher, Source
+from models.host.pairs import Deferred, PairModel
 from models.host.path import open_path
 from models.host.skills import GOODBYE, LEAD, PLAY, Skill, choose, reaction
 from models.host.standing import Standing, take_stock
@@ -20,7 +21,7 @@ from models.scene.features import WINDOW, Scene, observe
 from models.scene.words import words
 from models.system import Plan, Request
 
-_UNLIKELY = 0.08
+_UNLIKELY, _ON_TARGET = 0.08, 0.3
 _FACTS, _PROFILE_ENTRIES = 3, 2
 _TOLD = 0.8  # the share of a value's words that an earlier reply holds
 
@@ -46,8 +47,9 @@ class Brief:
 class Guide:
     def __init__(self, folder: Path) -> None:
         self.planner, self.ranker = Planner.load(part(folder, "planner")), Ranker.load(part(folder, "ranker"))
-        self.listener = Listener(part(folder, "listener"))
-        self.matcher = Matcher(part(folder, "matcher"), part(folder, "sifter"), self.ranker.sentences)
+        listener, sifter = PairModel.load(part(folder, "listener")), PairModel.load(part(folder, "sifter"))
+        self.listener = Listener(listener, Deferred(part(folder, "interpreter")))
+        self.matcher = Matcher(sifter, Deferred(part(folder, "matcher")), self.ranker.sentences)
 
     def brief(self, requests: Sequence[Request], scenes: Sequence[Scene] = ()) -> list[Brief]:
         scenes = scenes or [observe(request.scenario, request.history) for request in requests]
@@ -76,17 +78,24 @@ class Guide:
             reactions = {skill.value: skill for skill in Skill}
             skill, step = reactions.get(request.step.action, Skill.LEAD_ON), request.step
         elif intent is Intent.ASK:
-            sources = self.matcher.answer(scene, things, history, intents)
+            sources = self.matcher.answer(scene, things, history, intents, self._expected(request, scene, things, plan))
             skill, step = answering(sources)
         else:
             skill, step = choose(standing, things, path, scene.target)
         if request.step and history and skill in (Skill.ANSWER, Skill.RECALL):
-            sources = self.matcher.answer(scene, things, history, intents)
+            sources = self.matcher.answer(scene, things, history, intents, self._expected(request, scene, things, plan))
         later = path[path.index(step) + 1 :] if step in path else path
         over = standing.stopped or step.action == GOODBYE or things.target in standing.barred
         final = (step, *(() if over else (next_step for next_step in later if next_step.action != GOODBYE)))
         earlier = next((source.passage for source in sources if source.entry is None), "")
         return Brief(skill, replace(plan, final=final), certain(sources), earlier), things, standing
+
+    def _expected(self, request: Request, scene: Scene, things: Things, plan: Plan) -> Expected:
+        """Off the corpus's scripts, the plan knows nothing of questions, and only favours the target's facts."""
+        if not self.on_script(request.scenario):
+            return Expected(False, {fact: _ON_TARGET for fact, ends in things.ends.items() if things.target in ends})
+        [ranking] = self.ranker.rank([scene], plan.final[:1])
+        return Expected(plan.final[0].topic == things.target, dict(ranking.facts))
 
     def on_script(self, scenario: Scenario) -> bool:
         """Whether the target's action is one of the corpus's own, whose longer ways round the planner knows."""

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from pathlib import Path
 from threading import Lock
 
+import torch
 from cachetools import LRUCache
 
-from models.host.pairs import Pair, PairModel
+from models.host.pairs import Deferred, Pair, PairModel
 from models.scenario import Entry
 
 _REPLY_WORDS = 10
 _REMEMBERED = 50_000
+_SURE = 0.97  # the listener's chance for a group of intents, below which the interpreter is asked too
+_INTERPRETER_WEIGHT = 0.6
 
 
 class Intent(StrEnum):
@@ -27,6 +29,11 @@ class Intent(StrEnum):
     BYE = "bye"
 
 
+# Intents that lead to much the same turn. Doubt within a group does not count against it.
+_GROUPS = ({Intent.GREET, Intent.GO_ON, Intent.REQUEST, Intent.ACCEPT}, {Intent.REFUSE, Intent.STOP})
+_ALIKE = torch.tensor([[a is b or any({a, b} <= group for group in _GROUPS) for a in Intent] for b in Intent]).float()
+
+
 def heard(message: str, reply: str) -> Pair:
     """A message with the end of the reply before it, which tells a refusal from a "no" that answers a question."""
     return message, " ".join(reply.split()[-_REPLY_WORDS:])
@@ -38,8 +45,8 @@ def stated(key: str) -> Pair:
 
 
 class Listener:
-    def __init__(self, folder: Path) -> None:
-        self.model = PairModel.load(folder)
+    def __init__(self, model: PairModel, interpreter: Deferred) -> None:
+        self.model, self.interpreter = model, interpreter
         self._known: LRUCache[Pair, Intent] = LRUCache(_REMEMBERED)
         self._lock = Lock()
 
@@ -60,8 +67,16 @@ class Listener:
         with self._lock:
             found = {pair: self._known[pair] for pair in pairs if pair in self._known}
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in found]:
-            fresh = {pair: list(Intent)[i] for pair, i in zip(new, self.model(new).argmax(1).tolist(), strict=True)}
+            fresh = dict(zip(new, self._read(new), strict=True))
             with self._lock:
                 self._known.update(fresh)
             found |= fresh
         return found
+
+    def _read(self, pairs: list[Pair]) -> list[Intent]:
+        chances = self.model(pairs).softmax(1).cpu()
+        if unsure := ((chances @ _ALIKE).amax(1) < _SURE).nonzero()[:, 0].tolist():
+            second = self.interpreter([pairs[row] for row in unsure]).softmax(1).cpu()
+            chances[unsure] = chances[unsure].lerp(second, _INTERPRETER_WEIGHT)
+        group = _ALIKE[(chances @ _ALIKE).argmax(1)]
+        return [list(Intent)[i] for i in (chances * group).argmax(1).tolist()]

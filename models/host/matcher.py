@@ -1,14 +1,13 @@
 """Find the fact, memory or earlier message that answers a question, or find that none does."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from models.host.listener import Intent
-from models.host.pairs import PairModel
+from models.host.pairs import Deferred, PairModel
 from models.host.things import Things
 from models.scenario import Entry
 from models.scene.features import WINDOW, Scene, name_words
@@ -21,10 +20,10 @@ _MAX_WORDS = 24
 _MAX_LISTED = 3
 _FURTHER = re.compile(r"(?i)(?<=\?) +and\b,? |,? and (?=(?:how|what|where|when|who|which)\b.{4})")
 # The sifter reads every candidate, and the larger matcher only its best few. Scores are logits against "no answer".
-_FINALISTS = 3
-_SURE = 6.0  # a lead of the sifter's, over the next candidate and over "no answer", that the matcher is not asked about
-_SIFTER_WEIGHT, _ANSWERS = 0.3, 0.0
-_ON_TARGET = 1.0  # with no item under discussion, "the price" is likelier the target's than another's
+_FINALISTS = 4
+_SURE = 4.0  # a lead of the sifter's, over the next candidate and over "no answer", that the matcher is not asked about
+_SIFTER_WEIGHT, _ANSWERS = 0.3, 0.7  # chosen on held-out written questions and the tuning probes
+_LEANING = 3.0  # for the fact that was expected to come up; it decides among answers, and never makes one
 
 
 class Source(NamedTuple):
@@ -40,6 +39,13 @@ class Question(NamedTuple):
     personal: list[Source]
 
 
+class Expected(NamedTuple):
+    """What the plan has in mind for this turn."""
+
+    on_target: bool  # even though no message has named it recognisably
+    facts: Mapping[Entry, float]  # the chance of each
+
+
 def fact_passage(subject: str, relation: str, object_: str) -> str:
     return f"{subject} {_spaced(relation)}: {' '.join(object_.split()[:_MAX_WORDS])}"
 
@@ -49,11 +55,15 @@ def profile_passage(entry: Entry) -> str:
     return value if entry.remembered else fact_passage("my", key, value)
 
 
-def pose(scene: Scene, things: Things, history: Sequence[str], vocabulary: dict[str, int]) -> Question:
+def pose(
+    scene: Scene, things: Things, history: Sequence[str], vocabulary: dict[str, int], on_target: bool = False
+) -> Question:
     message, known = history[-1], things.discussed
     spoken = {name: part for name in known if (part := _as_spoken(name, message, vocabulary))}
     fully = things.named(message, known)
     focus = things.latest(history[-WINDOW:], known) if fully or not spoken else next(iter(spoken))
+    if on_target and not (spoken or things.latest(history[-WINDOW:], things.items)):
+        focus = things.target
     if focus in spoken:
         message = re.sub(rf"(?i)(?:\bthe )?{spoken[focus]}", IT, message)
     # The price of another item is no answer to the price of this one.
@@ -68,26 +78,27 @@ def pose(scene: Scene, things: Things, history: Sequence[str], vocabulary: dict[
 
 
 class Matcher:
-    def __init__(self, folder: Path, sifter: Path, sentences: SentenceEncoder) -> None:
-        self.model, self.sifter, self.sentences = PairModel.load(folder), PairModel.load(sifter), sentences
+    def __init__(self, sifter: PairModel, model: Deferred, sentences: SentenceEncoder) -> None:
+        self.sifter, self.model, self.sentences = sifter, model, sentences
         self.vocabulary = self.sifter.tokenizer.get_vocab()
 
-    def answer(self, scene: Scene, things: Things, history: Sequence[str], intents: Sequence[Intent]) -> list[Source]:
+    def answer(
+        self, scene: Scene, things: Things, history: Sequence[str], intents: Sequence[Intent], expected: Expected
+    ) -> list[Source]:
         """The best source for each question asked, with others of its relation, such as a film's other stars."""
-        question = pose(scene, things, history, self.vocabulary)
+        question = pose(scene, things, history, self.vocabulary, expected.on_target)
         earlier = zip(history[-3 : -WINDOW - 1 : -2], reversed(intents[:-1]), strict=False)
         told = [Source(said, None) for said, intent in earlier if intent in (Intent.SMALL_TALK, Intent.BAD_NEWS)]
-        on_target = {fact for fact, ends in things.ends.items() if things.target in ends}
         found: list[Source] = []
         for text in _questions(question.text):
             sources = self._nearest(text, question.facts, _MAX_FACTS)
             sources += self._nearest(text, question.personal + told, _MAX_PERSONAL)
-            leanings = [_ON_TARGET * (source.entry in on_target) for source in sources]
-            if best := self.best(text, sources, leanings):
+            leanings = [_LEANING * expected.facts.get(entry, 0) if entry else 0 for _, entry in sources]
+            if best := self._best(text, sources, leanings):
                 found += [best, *(source for source in sources if _listed_together(best.entry, source.entry))]
         return list(dict.fromkeys(found))[:_MAX_LISTED]
 
-    def best(self, text: str, sources: Sequence[Source], leanings: Sequence[float]) -> Source | None:
+    def _best(self, text: str, sources: Sequence[Source], leanings: Sequence[float]) -> Source | None:
         if not sources:
             return None
         sifted = _scores(self.sifter, text, sources)
@@ -96,8 +107,8 @@ class Matcher:
             return sources[finalists[0]]
         read = _scores(self.model, text, [sources[i] for i in finalists])
         scores = _SIFTER_WEIGHT * sifted[finalists] + (1 - _SIFTER_WEIGHT) * read
-        place = (scores + np.take(leanings, finalists)).argmax()
-        return sources[finalists[place]] if scores[place] >= _ANSWERS else None
+        leaning = np.where(scores >= _ANSWERS, scores + np.take(leanings, finalists), -np.inf)
+        return sources[finalists[leaning.argmax()]] if scores.max() >= _ANSWERS else None
 
     def _nearest(self, text: str, sources: list[Source], count: int) -> list[Source]:
         if len(sources) <= count:
@@ -107,7 +118,7 @@ class Matcher:
         return [sources[i] for i in (-nearness).argsort(kind="stable")[:count]]
 
 
-def _scores(model: PairModel, text: str, sources: Sequence[Source]) -> np.ndarray:
+def _scores(model: PairModel | Deferred, text: str, sources: Sequence[Source]) -> np.ndarray:
     return model([(text, source.passage) for source in sources])[:, 0].cpu().numpy()
 
 

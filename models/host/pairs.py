@@ -1,6 +1,8 @@
 """A small encoder with an adapter and a head, which reads two texts together."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import Literal, Self
@@ -17,6 +19,7 @@ from models.scene.sentences import token_states
 _MAX_TOKENS = 96
 _BATCH = 32
 _LINEAR = ["query", "key", "value", "dense"]
+_loader = ThreadPoolExecutor(1, "load-reader")
 
 Pair = tuple[str, str]
 
@@ -71,3 +74,18 @@ class PairModel(nn.Module):
             states = self.encoder(input_ids=tokens, attention_mask=mask, token_type_ids=segments).last_hidden_state
         first = (mask * (1 - segments))[..., None]
         return self.head(torch.cat([states[:, 0], (states * first).sum(1) / first.sum(1)], -1)).float()
+
+
+class Deferred:
+    """A model that loads behind the scenes: a large one is slow to load, and a first reply seldom needs it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._load, self._loading = cache(partial(PairModel.load, folder)), Lock()
+        _loader.submit(self._loaded)  # A failure is met again, and reported, by the first call.
+
+    def __call__(self, pairs: Sequence[Pair]) -> Tensor:
+        return self._loaded()(pairs)
+
+    def _loaded(self) -> PairModel:
+        with self._loading:
+            return self._load()

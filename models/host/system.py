@@ -56,4 +56,6 @@ class Host(Pipeline):
         # An answer has to follow its fact, and the corpus's own replies do open alike.
         varied = step.action not in (Skill.ANSWER, Skill.RECALL) and (reacting or not self.guide.on_script(scenario))
         used = turn.request.history[-2 : -2 * _RECENT_REPLIES - 1 : -2] if varied else ()
+        if step.action == Skill.ADMIT:
+            used = (*used, "You haven't told me")  # which may be untrue, and of an item makes no sense
         return Grounding(backbone, sources(turn), step.topic if naming else "", used, 2 if reacting else 3)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.int8.graph import Graph, Value, masking
+from models.int8.graph import Graph, Value, in_groups, masking
 
 
 def is_bert(model: Any) -> bool:
@@ -32,9 +32,11 @@ class Encoder:
     @torch.no_grad()
     def __call__(self, tokens: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
         """[B, N] → [B, N, D]."""
-        states = self._embeddings(input_ids=tokens, token_type_ids=segments)
-        bias = masking(mask.bool()).expand(-1, -1, tokens.shape[1], -1)
-        return torch.from_numpy(self._program({"states": states.numpy(), "bias": bias.numpy()})[0])
+        return in_groups(self._encode, self._embeddings(input_ids=tokens, token_type_ids=segments), mask.bool())
+
+    def _encode(self, states: Tensor, mask: Tensor) -> np.ndarray:
+        bias = masking(mask).expand(-1, -1, mask.shape[1], -1)
+        return self._program({"states": states.numpy(), "bias": bias.numpy()})[0]
 
 
 def _joined(graph: Graph, states: Value, branch: Value, output: Any) -> Value:

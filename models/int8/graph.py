@@ -3,7 +3,7 @@
 That takes about a second, so nothing is kept on disk.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
@@ -20,6 +20,7 @@ from models.int8.threads import THREADS
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPS = {"FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 _LEVELS = 127
+_GROUP_TOKENS, _MAX_PADDING = 384, 12
 _TINY = 1e-12
 
 Value = str  # the name of a tensor in the graph
@@ -101,6 +102,18 @@ class Program:
 def _adapted(layer: nn.Module) -> Tensor:
     weight = cast(Tensor, layer.weight)
     return layer.get_delta_weight("default").add_(weight) if isinstance(layer, LoraLinear) else weight
+
+
+def in_groups(encode: Callable[[Tensor, Tensor], np.ndarray], states: Tensor, mask: Tensor) -> Tensor:
+    """`encode` on a few rows of like length at a time, which stay in the CPU's cache. Rows are padded on the right."""
+    lengths, encoded = mask.sum(1).tolist(), torch.zeros_like(states)
+    waiting = sorted(range(len(lengths)), key=lambda row: -lengths[row])
+    while waiting:
+        longest = lengths[waiting[0]]
+        rows = [row for row in waiting[: max(_GROUP_TOKENS // longest, 1)] if longest - lengths[row] <= _MAX_PADDING]
+        encoded[rows, :longest] = torch.from_numpy(encode(states[rows, :longest], mask[rows, :longest]))
+        waiting = waiting[len(rows) :]
+    return encoded
 
 
 def masking(mask: Tensor) -> Tensor:

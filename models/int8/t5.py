@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.int8.graph import Graph, Value, masking
+from models.int8.graph import Graph, Value, in_groups, masking
 
 
 def is_gated_t5(model: Any) -> bool:
@@ -25,8 +25,11 @@ class Encoder:
     @torch.no_grad()
     def __call__(self, tokens: Tensor, mask: Tensor) -> Tensor:
         """[B, N] → [B, N, D]."""
-        bias = self._positions(0, tokens.shape[1]) + masking(mask).numpy()
-        return torch.from_numpy(self._program({"states": self._embeddings(tokens).numpy(), "bias": bias})[0])
+        return in_groups(self._encode, self._embeddings(tokens), mask)
+
+    def _encode(self, states: Tensor, mask: Tensor) -> np.ndarray:
+        bias = self._positions(0, mask.shape[1]) + masking(mask).numpy()
+        return self._program({"states": states.numpy(), "bias": bias})[0]
 
 
 @dataclass

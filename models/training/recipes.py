@@ -10,6 +10,7 @@ from models.errors import InputError
 from models.files import Model, read_lines
 from models.generator.config import BridgeConfig, GeneratorConfig
 from models.generator.parts import load_ranker
+from models.host.pairs import PairConfig
 from models.planner.config import PRESETS, PlannerConfig
 from models.planner.planner import Planner
 from models.ranker.network import RankerConfig
@@ -34,6 +35,7 @@ SCHEDULES = {
     "extractor": memory.EXTRACTOR_SCHEDULE,
     **mst.SCHEDULES,
     "segue-listener": Schedule(steps=1600, batch_size=32, learning_rate=2e-3),
+    "segue-interpreter": Schedule(steps=900, batch_size=32, learning_rate=1e-3),
     "segue-sifter": Schedule(steps=1400, batch_size=16, learning_rate=1.5e-3),
     "segue-matcher": Schedule(steps=1300, batch_size=16, learning_rate=6e-4),
     "segue-planner": _RANKER,
@@ -63,6 +65,9 @@ def build_recipe(name: str, choices: Choices, samples: Path, dev: Path | None, o
     def both(kind: type[Model]) -> tuple[list[Model], list[Model]]:
         return read_lines(samples, kind), read_lines(dev, kind) if dev else []
 
+    def over(config: PairConfig) -> PairConfig:
+        return config.model_copy(update=_given(encoder=choices.sentences))
+
     match name:
         case "detector":
             return memory.build_detector(samples, dev)
@@ -72,11 +77,13 @@ def build_recipe(name: str, choices: Choices, samples: Path, dev: Path | None, o
             suggestions = "suggestions" not in choices.without
             return mst.build(*both(ChatSample), choices.start, choices.backbone, choices.rank, suggestions)
         case "segue-listener":
-            return pairs.build_listener(*both(Sample), choices.sentences)
+            return pairs.build_listener(*both(Sample), over(pairs.LISTENER))
+        case "segue-interpreter":
+            return pairs.build_listener(*both(Sample), over(pairs.INTERPRETER))
         case "segue-sifter":
-            return pairs.build_matcher(*both(Sample), pairs.SIFTER, choices.sentences)
+            return pairs.build_matcher(*both(Sample), over(pairs.SIFTER))
         case "segue-matcher":
-            return pairs.build_matcher(*both(Sample), pairs.MATCHER, choices.sentences)
+            return pairs.build_matcher(*both(Sample), over(pairs.MATCHER))
         case "segue-planner":
             return planning.build_planner(*both(Sample))
         case "segue-ranker":

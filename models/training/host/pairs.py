@@ -23,9 +23,11 @@ from models.scene.sentences import sentence_encoder
 from models.training.host.turns import Labelled, corpus_turns, written_turns
 from models.training.loop import Recipe
 
-LISTENER = "sentence-transformers/all-MiniLM-L6-v2"
+_SMALL, _LARGE = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/qnli-electra-base"
+LISTENER = PairConfig(encoder=_SMALL, outputs=len(Intent), rank=12)
+INTERPRETER = PairConfig(encoder=_LARGE, outputs=len(Intent), frozen_layers=4)
 SIFTER = PairConfig(encoder="cross-encoder/ms-marco-MiniLM-L6-v2", outputs=1)
-MATCHER = PairConfig(encoder="cross-encoder/qnli-electra-base", outputs=1, frozen_layers=4)
+MATCHER = PairConfig(encoder=_LARGE, outputs=1, frozen_layers=4)
 _CORPUS_MESSAGES, _CORPUS_QUESTIONS, _BANK_QUESTIONS = 5_000, 800, 2_500
 _HARD = 2  # wrong passages beside a question are the likest ones
 _EASY_SHARE = 0.25  # of the questions also get any other
@@ -65,7 +67,8 @@ class PairRecipe(Recipe):
         return logits, pad_sequence([torch.tensor(example.right) for example in examples], True).to(logits.device)
 
 
-def build_listener(samples: Sequence[Sample], dev: Sequence[Sample], encoder: str | None) -> PairRecipe:
+def build_listener(samples: Sequence[Sample], dev: Sequence[Sample], config: PairConfig) -> PairRecipe:
+    """The listener or its interpreter, which learn the same thing."""
     chance, written = random.Random(0), written_turns(1)
     corpus = list(_heard(corpus_turns(samples)))
     examples = chance.sample(corpus, min(len(corpus), _CORPUS_MESSAGES)) + list(_heard(written))
@@ -73,22 +76,19 @@ def build_listener(samples: Sequence[Sample], dev: Sequence[Sample], encoder: st
     keys = profile_keys()
     for group, intent in ((keys.rejecting, Intent.REFUSE), (keys.other, Intent.SMALL_TALK)):
         examples += [_meaning(stated(key), {intent}) for key in group] * 2
-    model = PairModel(PairConfig(encoder=encoder or LISTENER, outputs=len(Intent), rank=12))
-    return PairRecipe(model, examples, list(_heard(corpus_turns(dev))))
+    return PairRecipe(PairModel(config), examples, list(_heard(corpus_turns(dev))))
 
 
-def build_matcher(
-    samples: Sequence[Sample], dev: Sequence[Sample], config: PairConfig, encoder: str | None
-) -> PairRecipe:
+def build_matcher(samples: Sequence[Sample], dev: Sequence[Sample], config: PairConfig) -> PairRecipe:
     """The matcher or its sifter, which learn the same thing."""
-    chance, model = random.Random(0), PairModel(config.model_copy(update={"encoder": encoder or config.encoder}))
+    chance, model = random.Random(0), PairModel(config)
     vocabulary = model.tokenizer.get_vocab()
     corpus = [turn for turn in corpus_turns(samples) if Intent.ASK in turn.intents]
     turns = chance.sample(corpus, min(len(corpus), _CORPUS_QUESTIONS)) + written_turns(1)
     asked = [*_asked(turns, vocabulary), *written_questions(chance, held_out=False)]
     # A question is unanswerable once its answer is taken away, which shows the model both sides of the same words.
     asked += [Asked(one.text, [], one.wrong) for one in asked if one.right and chance.random() < 0.05]
-    sentence_encoder(LISTENER).keep(text for one in asked for text in (one.text, *one.wrong))
+    sentence_encoder(_SMALL).keep(text for one in asked for text in (one.text, *one.wrong))
     examples = [_among(one, _hardest(one, chance)) for one in asked if one.right or one.wrong]
     unseen = [*_asked(corpus_turns(dev), vocabulary), *written_questions(chance, held_out=True)] if dev else []
     return PairRecipe(model, examples, [_among(one, _hardest(one, chance)) for one in unseen])
@@ -180,7 +180,7 @@ def _about_the_user(items: Sequence[Item], memories: Sequence[Recollection], cha
 
 
 def _hardest(asked: Asked, chance: random.Random) -> list[str]:
-    vectors = sentence_encoder(LISTENER)([asked.text, *asked.wrong])
+    vectors = sentence_encoder(_SMALL)([asked.text, *asked.wrong])
     likest = [asked.wrong[i] for i in (-vectors[1:] @ vectors[0]).argsort()]
     return likest[:_HARD] + chance.sample(likest[_HARD:], min(chance.random() < _EASY_SHARE, len(likest[_HARD:])))
 

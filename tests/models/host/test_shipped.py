@@ -56,6 +56,11 @@ def test_it_admits_what_the_knowledge_lacks(question):
     assert turn.step.action == "Admit" and not turn.entries and not any(map(str.isdigit, turn.response))
 
 
+def test_two_questions_in_one_message_get_two_answers():
+    reply = answer(*OFFERED, "What does it cost? And how heavy is it?").response
+    assert "420" in reply and "17" in reply
+
+
 def test_a_refused_item_does_not_come_back():
     replies = chat(OFFERED, ["No, I don't like that one.", "Hmm.", "Go on."])
     assert "Reed Dart" in replies[0] and not any("Otter" in reply for reply in replies)

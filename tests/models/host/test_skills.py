@@ -66,3 +66,20 @@ def test_whatever_follows_a_refused_or_rejected_item_never_comes_back(later):
         _, step = step_after(history, intents)
         assert step.topic not in ("Foxglove Ridge", "Devil's Staircase")
         history, intents = (*history, f"About {step.topic}.", "…"), [*intents, intent]
+
+
+def test_a_refusal_follows_a_plan_that_changes_the_subject():
+    history, step = (*OFFERED, "No walks just now"), Step("Chat", "hill walking")
+    things = Things(observe(WALKS, history))
+    standing = take_stock(things, history, [Intent.GREET, Intent.GO_ON, Intent.REFUSE], [])
+    assert choose(standing, things, [step], WALKS.target) == (Skill.LEAD_ON, step)
+
+
+@pytest.mark.parametrize(
+    ("message", "meant"),
+    [("Try Zhen Zhi Wei Roasted Fish.", "Zhenzhiwei Roasted Fish"), ("I like Roasted Fish.", "Roasted Fish")],
+)
+def test_a_misspelt_item_is_told_from_a_name_inside_it(message, meant):
+    knowledge = [["Zhenzhiwei Roasted Fish", "Specials", "Roasted Fish"], ["Roasted Fish", "Type", "Main course"]]
+    things = Things(observe(Scenario(user_profile={}, knowledge=knowledge, target=["Suggest", knowledge[0][0]]), ()))
+    assert things.latest([message], things.discussed) == meant
