@@ -59,7 +59,7 @@ def simulate(
         loaded = {name: load_system(name) for name in systems or [DEFAULT_SYSTEM]}
         played = {}
         for name, system in loaded.items():
-            typer.echo(f"{name} is holding {len(settings):,} conversations", err=True)
+            typer.echo(f"Conversations for {name} to hold: {len(settings):,}", err=True)
             played[name] = dialogues.simulate(system, settings, turns)
         if path:
             lines = (json.dumps(_line(name, one)) for name, every in played.items() for one in every)

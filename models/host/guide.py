@@ -10,7 +10,7 @@ from models.host.listener import Intent, Listener
 from models.host.matcher import Expected, Matcher, Source
 from models.host.pairs import Deferred, PairModel
 from models.host.path import open_path
-from models.host.skills import GOODBYE, LEAD, PLAY, Skill, choose, reaction
+from models.host.skills import GOODBYE, GREET, LEAD, PLAY, Skill, choose, reaction
 from models.host.standing import Standing, take_stock
 from models.host.things import Things
 from models.planner.planner import Planner
@@ -80,6 +80,8 @@ class Guide:
         elif intent is Intent.ASK:
             sources = self.matcher.answer(scene, things, history, intents, self._expected(request, scene, things, plan))
             skill, step = answering(sources)
+            if skill is Skill.ANSWER and not self.on_script(request.scenario):
+                step = _about_what_was_asked(step, sources[0], things, history)
         else:
             skill, step = choose(standing, things, path, scene.target)
         if request.step and history and skill in (Skill.ANSWER, Skill.RECALL):
@@ -105,6 +107,8 @@ class Guide:
         """A brief that leads on, with its entries."""
         step, scripted = brief.step, self.on_script(request.scenario)
         ranking = usable(ranking, step, things, standing.barred, request.history)
+        if not scripted and step.action != GREET:
+            ranking = ranking._replace(profile=_reasons(ranking.profile, step, things, standing))
         if step.topic == standing.offered and standing.intents[-1] is Intent.ACCEPT and not (scripted or request.step):
             return replace(brief, accepted=True)
         return replace(brief, ranking=ranking, naming=needs_naming(step, things, request.history))
@@ -119,6 +123,12 @@ def load_guide(folder: Path = CHECKPOINTS / "segue") -> Guide:
     return Guide(folder)
 
 
+def _reasons(profile: list[Ranked], step: Step, things: Things, standing: Standing) -> list[Ranked]:
+    """The entries that give a reason to bring a topic up. In a new domain, the generator would misuse any other."""
+    related = () if step.topic == standing.offered else (step.topic, *things.links(step.topic))
+    return [ranked for ranked in profile if things.named(ranked.entry.parts[1], related)]
+
+
 def needs_naming(step: Step, things: Things, history: Sequence[str]) -> bool:
     """A topic is named once. A song is named when it is proposed and when it starts, but not once it is playing."""
     last = history[-2] if len(history) > 1 else ""
@@ -131,6 +141,12 @@ def answering(sources: Sequence[Source]) -> tuple[Skill, Step]:
         return reaction(Skill.ADMIT)
     entry = sources[0].entry
     return reaction(Skill.ANSWER, entry.parts[0]) if entry and entry.kind == "fact" else reaction(Skill.RECALL)
+
+
+def _about_what_was_asked(step: Step, source: Source, things: Things, history: Sequence[str]) -> Step:
+    """Asked who wrote a book, the topic is the book. With its author as the topic, the generator swaps the two."""
+    focus = things.latest(history[-WINDOW:], things.discussed)
+    return Step(step.action, focus) if focus and source.entry and focus in things.ends[source.entry] else step
 
 
 def certain(sources: Sequence[Source]) -> Ranking:

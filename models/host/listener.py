@@ -14,6 +14,7 @@ _REPLY_WORDS = 10
 _REMEMBERED = 50_000
 _SURE = 0.97  # the listener's chance for a group of intents, below which the interpreter is asked too
 _INTERPRETER_WEIGHT = 0.6
+_LEAVING = 0.7  # the least chance for a goodbye, since one said too soon ends the chat
 
 
 class Intent(StrEnum):
@@ -32,6 +33,7 @@ class Intent(StrEnum):
 # Intents that lead to much the same turn. Doubt within a group does not count against it.
 _GROUPS = ({Intent.GREET, Intent.GO_ON, Intent.REQUEST, Intent.ACCEPT}, {Intent.REFUSE, Intent.STOP})
 _ALIKE = torch.tensor([[a is b or any({a, b} <= group for group in _GROUPS) for a in Intent] for b in Intent]).float()
+_BYE = list(Intent).index(Intent.BYE)
 
 
 def heard(message: str, reply: str) -> Pair:
@@ -78,5 +80,6 @@ class Listener:
         if unsure := ((chances @ _ALIKE).amax(1) < _SURE).nonzero()[:, 0].tolist():
             second = self.interpreter([pairs[row] for row in unsure]).softmax(1).cpu()
             chances[unsure] = chances[unsure].lerp(second, _INTERPRETER_WEIGHT)
+        chances[chances[:, _BYE] < _LEAVING, _BYE] = 0
         group = _ALIKE[(chances @ _ALIKE).argmax(1)]
         return [list(Intent)[i] for i in (chances * group).argmax(1).tolist()]

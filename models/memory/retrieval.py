@@ -1,5 +1,6 @@
 """The default retrieval: meaning and words shortlist a few memories, and a cross-encoder orders them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -26,6 +27,8 @@ _CENTRE_PRIOR = 20  # a few memories have no centre to speak of, so theirs is dr
 _SIMILAR, _SIMILAR_WITH_WORD, _SIMILAR_WITH_ANSWER = 0.38, 0.3, 0.2
 _ANSWER = -5  # logits
 _OUTCLASSED = 6  # logits behind the best
+# Only a memory can answer a question about oneself, so the best one is worth offering on less evidence.
+_OF_ONESELF = re.compile(r"(?i)\b(?:what|who|where|which|when|remember|remind)\b[^.!?]{0,40}\b(?:my|(?:do|did|am) I)\b")
 _PAIR_TOKENS = 96
 _CHUNK = 256
 
@@ -92,7 +95,10 @@ _reranker = cache(Reranker)
 @torch_alone()
 def retrieve(texts: Sequence[str], message: str, limit: int = SHORTLIST) -> list[int]:
     """Positions in `texts`, which are oldest first: the most relevant first, and none if none is relevant."""
-    relevant = [candidate for candidate in shortlist(texts, message, _SIMILAR_WITH_ANSWER) if candidate.relevant]
+    candidates = shortlist(texts, message, _SIMILAR_WITH_ANSWER)
+    relevant = [candidate for candidate in candidates if candidate.relevant]
+    if not relevant and _OF_ONESELF.search(message[:MAX_MESSAGE_CHARACTERS]):
+        relevant = candidates[:1]
     return [one.position for one in relevant if one.logit > relevant[0].logit - _OUTCLASSED][:limit]
 
 

@@ -14,6 +14,9 @@ from models.scene.words import words
 
 _QUESTION = re.compile(r"\?|^(?:\w+, )?(?:who|what|when|where|which|how)\b", re.I)
 _NEGATION = re.compile(r"\bnot\b|n['’]t\b", re.I)
+_FAREWELL = re.compile(
+    r"bye\b|\bsee (?:you|ya)\b|\b(?:talk|chat)\b.*\b(?:later|next time)\b|\b(?:have|got) to go\b", re.I
+)
 _CORPUS_ANSWERS = ("Q&A", "Ask about weather", "Ask about date")
 
 
@@ -41,7 +44,7 @@ def corpus_turns(samples: Sequence[Sample]) -> list[Labelled]:
         if asked:
             intents = {Intent.ASK}
         elif step.action == GOODBYE:
-            intents = {Intent.BYE, Intent.ACCEPT}
+            intents = {Intent.BYE} if history and _FAREWELL.search(history[-1]) else {Intent.BYE, Intent.ACCEPT}
         elif len(history) < 2:
             intents.add(Intent.GREET)
         elif previous == GREET:

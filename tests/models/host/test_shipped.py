@@ -56,6 +56,12 @@ def test_it_admits_what_the_knowledge_lacks(question):
     assert turn.step.action == "Admit" and not turn.entries and not any(map(str.isdigit, turn.response))
 
 
+def test_an_answer_keeps_a_fact_the_right_way_round():
+    made = Scenario.model_validate({**KAYAKS.model_dump(), "knowledge": [["Ruth Okonkwo", "Designed", "Otter Glide"]]})
+    reply = answer(*OFFERED, "who designed it?", scenario=made).response
+    assert "Ruth Okonkwo" in reply and "by Otter Glide" not in reply
+
+
 def test_two_questions_in_one_message_get_two_answers():
     reply = answer(*OFFERED, "What does it cost? And how heavy is it?").response
     assert "420" in reply and "17" in reply
