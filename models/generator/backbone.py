@@ -92,9 +92,13 @@ class Backbone(nn.Module):
     def merge(self) -> None:
         """Fold the adapter into the weights that will write. Training ends here."""
         self.quantise()
-        if not self.int8:
-            with warnings.catch_warnings(action="ignore"):  # PEFT finds that Flan-T5's output layer is not tied
-                self.lm = self.lm.merge_and_unload(safe_merge=True)  # into new tensors, as the frozen ones are shared
+        if self.int8:
+            return
+        for layer in self.lm.modules():
+            if isinstance(layer, LoraLayer):  # merging writes to the frozen weights, which are shared
+                layer.base_layer.weight.data = layer.base_layer.weight.data.clone()
+        with warnings.catch_warnings(action="ignore"):  # PEFT finds that Flan-T5's output layer is not tied
+            self.lm = self.lm.merge_and_unload()
 
     def text(self, tokens: Sequence[int]) -> str:
         return tidy(self.tokenizer.decode(list(tokens), skip_special_tokens=True), self.chinese)

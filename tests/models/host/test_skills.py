@@ -69,7 +69,7 @@ def test_whatever_follows_a_refused_or_rejected_item_never_comes_back(later):
 
 
 def test_a_refusal_follows_a_plan_that_changes_the_subject():
-    history, step = (*OFFERED, "No walks just now"), Step("Chat", "hill walking")
+    history, step = (*OFFERED[:3], "Try Millpond Loop.", "No walks just now"), Step("Chat", "hill walking")
     things = Things(observe(WALKS, history))
     standing = take_stock(things, history, [Intent.GREET, Intent.GO_ON, Intent.REFUSE], [])
     assert choose(standing, things, [step], WALKS.target) == (Skill.LEAD_ON, step)
