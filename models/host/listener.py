@@ -1,5 +1,6 @@
 """What the user means by each message, and what their profile rejects."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from threading import Lock
@@ -14,6 +15,8 @@ _REPLY_WORDS = 10
 _REMEMBERED = 50_000
 _SURE = 0.97  # the listener's chance for a group of intents, below which the interpreter is asked too
 _INTERPRETER_WEIGHT = 0.6
+# A message with one of these is always read twice, and to miss a refusal in it costs more than to hear one wrongly.
+_NEGATION, _MISSED_NO = re.compile(r"(?i)\b(?:no|not|never|dont)\b|n['’]t\b"), 5
 _LEAVING = 0.7  # the least chance for a goodbye, since one said too soon ends the chat
 
 
@@ -33,7 +36,7 @@ class Intent(StrEnum):
 # Intents that lead to much the same turn. Doubt within a group does not count against it.
 _GROUPS = ({Intent.GREET, Intent.GO_ON, Intent.REQUEST, Intent.ACCEPT}, {Intent.REFUSE, Intent.STOP})
 _ALIKE = torch.tensor([[a is b or any({a, b} <= group for group in _GROUPS) for a in Intent] for b in Intent]).float()
-_BYE = list(Intent).index(Intent.BYE)
+_BYE, _REFUSE = map(list(Intent).index, (Intent.BYE, Intent.REFUSE))
 
 
 def heard(message: str, reply: str) -> Pair:
@@ -77,9 +80,11 @@ class Listener:
 
     def _read(self, pairs: list[Pair]) -> list[Intent]:
         chances = self.model(pairs).softmax(1).cpu()
-        if unsure := ((chances @ _ALIKE).amax(1) < _SURE).nonzero()[:, 0].tolist():
+        negated = torch.tensor([bool(_NEGATION.search(message)) for message, _ in pairs])
+        if unsure := (negated | ((chances @ _ALIKE).amax(1) < _SURE)).nonzero()[:, 0].tolist():
             second = self.interpreter([pairs[row] for row in unsure]).softmax(1).cpu()
             chances[unsure] = chances[unsure].lerp(second, _INTERPRETER_WEIGHT)
+        chances[negated, _REFUSE] *= _MISSED_NO
         chances[chances[:, _BYE] < _LEAVING, _BYE] = 0
         group = _ALIKE[(chances @ _ALIKE).argmax(1)]
         return [list(Intent)[i] for i in (chances * group).argmax(1).tolist()]
