@@ -89,9 +89,12 @@ def padded(scenario: Scenario, facts: int, seed: int = 0) -> Scenario:
 def at_scale() -> None:
     example = next(iter(built_in().values()))
     scenario, script = example.scenario, example.user_messages[:-1]
-    large, messages = padded(scenario, 5000), list(islice(endless(script), 200 + len(script)))
+    large, messages = padded(scenario, 5000), list(islice(endless(script), 221))
+    turn_times(
+        scenario, ["Hello!", "No idea. Is it not a bit dear?", "Is it a doorstop?"]
+    )  # waits for the larger readers
     long = turn_times(scenario, messages[:200])
-    print(f"turns 2 to {len(script)}: {statistics.median(long[1 : len(script)]):.0f} ms")
+    print(f"turns 2 to 21: {statistics.median(long[1:21]):.0f} ms")
     print(f"turns 181 to 200: {statistics.median(long[180:]):.0f} ms")
     first, *rest = turn_times(large, messages[200:])
     print(f"{len(large.knowledge):,} facts: {statistics.median(rest):.0f} ms, and {first:.0f} ms for the first turn")

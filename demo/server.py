@@ -27,6 +27,8 @@ from models.errors import InputError
 
 UPLOAD_LIFETIME_SECONDS = 3600
 QUEUE_SIZE = 200  # Left unset, it is endless, or 1 on ZeroGPU. Votes do not queue.
+# A turn gives up the interpreter hundreds of times, and by default waits 5 ms for it each time that a model is loading.
+SWITCH_SECONDS = 0.0005
 THREADS = 128  # A vote holds one while it is uploaded.
 
 
@@ -39,6 +41,7 @@ def serve(
     extra: Sequence[str] = (),
 ) -> None:
     """Serve until interrupted. The page comes first; models load behind it."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     systems = Systems(extra=extra)
     side_by_side = SideBySide(data_dir or default_data_dir(), systems.offered, only=study)
     if settings.on_zero_gpu():

@@ -1,6 +1,7 @@
 """The systems by name. Importing this is cheap: torch comes with the first `load_system`."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,7 @@ SYSTEMS = {
 }
 
 _loading = Lock()
+_wanted: dict[str, Lock] = defaultdict(Lock)  # so that a system which is ready never waits for the next to load
 
 
 def load_system(name: str, hard: bool = False) -> System:
@@ -41,11 +43,16 @@ def load_system(name: str, hard: bool = False) -> System:
 
     `hard` puts a checkpoint with intent keywords in hard mode.
     """
+    with _wanted[name]:
+        return _once(name, hard)
+
+
+@cache
+def _once(name: str, hard: bool) -> System:
     with _loading:
         return _load(name, hard)
 
 
-@cache
 def _load(name: str, hard: bool) -> System:
     if name.startswith(large.PREFIXES):
         return large.load(name)
