@@ -1,5 +1,6 @@
 """The `segue` command."""
 
+import gc
 import sys
 
 import typer
@@ -22,6 +23,8 @@ app.add_typer(study.app, name="study", help="Human evaluation from the terminal.
 
 
 def main() -> None:
+    # Importing torch, transformers and Gradio makes millions of objects, which the collector would keep revisiting.
+    gc.set_threshold(100_000)
     try:
         app()
     except (SegueError, StudyError) as error:
