@@ -89,7 +89,8 @@ class Mst(System):
     def _decode(self, backbone: Backbone, context: Context, turns: Sequence[Turn]) -> Iterator[list[list[int]]]:
         attempts = [turn.request.attempt for turn in turns]
         guards = [guard(backbone, joined(turn.prompt)) for turn in turns]
-        drafters = [self.phrases.drafter(turn) for turn in turns]
+        # The phrases are the reply's, and not the suggestions'.
+        drafters = [self.phrases.drafter(turn) for turn in turns if backbone is self.network.backbone]
         return decode(backbone, context, attempts, self.config.max_reply_tokens, drafters, guards)
 
     def _write(self, drafts: Sequence[Turn]) -> Iterator[Callable[[], list[Turn]]]:

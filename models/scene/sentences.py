@@ -33,7 +33,7 @@ def token_states(model: Any) -> Callable[..., Tensor]:
         return bert.Encoder(model)
     if runs_int8() and t5.is_gated_t5(model):
         return t5.Encoder(model)
-    model = model.to(best_device()).eval()
+    model = model.to(best_device()).eval().requires_grad_(False)
     names = ("input_ids", "attention_mask", "token_type_ids")
     return lambda *inputs: model(**dict(zip(names, inputs, strict=False))).last_hidden_state
 
