@@ -81,7 +81,7 @@ def test_a_chinese_generator_trains_with_its_own_ranker_and_reads_chinese(tmp_pa
     turn = {"conversation": ["你好"], "action_path": ["推荐电影"], "topic_path": ["山河"], "response": "我推荐山河。"}
     samples, backbone = tmp_path / "zh.jsonl", tiny_backbones["chinese"]
     samples.write_text(json.dumps({"id": 1} | scenario | turn))
-    command = ["train", "csm-ikb", samples, "--steps", 160, "--learning-rate", 0.02, "--out", tmp_path / "generator"]
+    command = ["train", "csm-ikb", samples, "--steps", 60, "--learning-rate", 0.005, "--out", tmp_path / "generator"]
     with pytest.raises(InputError, match="Chinese --backbone"):
         segue(*command)
     segue("train", "ranker-no-plan", samples, "--sentences", backbone, "--steps", 2, "--out", tmp_path / "ranker")
